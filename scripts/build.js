@@ -1,0 +1,42 @@
+// Bundles the Worker, the command and the client into dist/. It does nothing when they are newer than every source.
+import { mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const shared = { absWorkingDir: root, bundle: true, format: "esm", write: false, outdir: "dist" };
+const builds = [
+  {
+    ...shared,
+    entryPoints: { worker: "src/index.ts" },
+    conditions: ["workerd", "worker", "browser"],
+    external: ["cloudflare:*", "node:*"],
+    minifyWhitespace: true,
+    minifySyntax: true,
+  },
+  {
+    ...shared,
+    entryPoints: { cli: "src/cli/main.ts", client: "src/client/index.ts" },
+    platform: "node",
+    packages: "external",
+  },
+];
+
+const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const sources = readdirSync(join(root, "src"), { recursive: true }).map((path) => join("src", path));
+const newestSource = Math.max(...[...sources, "package.json", "scripts/build.js"].map(modified));
+const oldestOutput = Math.min(
+  ...builds.flatMap(({ entryPoints }) => Object.keys(entryPoints)).map((name) => modified(`dist/${name}.js`)),
+);
+
+if (oldestOutput <= newestSource) {
+  const { build } = await import("esbuild");
+  mkdirSync(join(root, "dist"), { recursive: true });
+  for (const { outputFiles } of await Promise.all(builds.map((options) => build(options)))) {
+    for (const { path, contents } of outputFiles) {
+      // Renaming is atomic, so a command that starts meanwhile never reads half a file.
+      writeFileSync(`${path}.${process.pid}`, contents, { mode: 0o755 });
+      renameSync(`${path}.${process.pid}`, path);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { configOf } from "../config.ts";
+import { droppedParameters } from "../judge/profiles.ts";
+import { route } from "./route.ts";
+
+const judgeSchema = z.object({
+  name: z.string(),
+  model: z.string(),
+  profile: z.string(),
+  concurrency: z.int(),
+  dropped_parameters: z.array(z.string()),
+});
+
+export const routes = {
+  listJudges: route({
+    method: "get",
+    path: "/v1/judges",
+    scope: "score",
+    summary: "List the judges that a request can name",
+    reply: z.object({ judges: z.array(judgeSchema) }),
+    handle: async ({ env }) => ({
+      judges: [...configOf(env).judges].map(([name, { model, profile, concurrency }]) => ({
+        name,
+        model,
+        profile,
+        concurrency,
+        dropped_parameters: droppedParameters(profile, 0),
+      })),
+    }),
+  }),
+};

@@ -1,0 +1,66 @@
+import { aggregate, aggregateRequest } from "../rewards/aggregate.ts";
+import { rescore } from "../rewards/rescore.ts";
+import { scoreGroups } from "../rewards/score-groups.ts";
+import {
+  aggregateReply,
+  judgementSchema,
+  judgeReply,
+  judgeRequest,
+  rescoreRequest,
+  rewardSettings,
+  rewardsReply,
+  rewardsRequest,
+} from "../rewards/shapes.ts";
+import { route } from "./route.ts";
+
+export const routes = {
+  rewards: route({
+    method: "post",
+    path: "/v1/rewards",
+    scope: "score",
+    summary: "Turn rollout groups into rewards and advantages",
+    body: rewardsRequest,
+    reply: rewardsReply,
+    handle: ({ env, keyId, body: { groups, ...settings } }) =>
+      // Only a trainer needs a number in place of every failure.
+      scoreGroups(env, settings, groups, { keyId, training: settings.on_failure === "fill" }),
+  }),
+
+  judge: route({
+    method: "post",
+    path: "/v1/judge",
+    scope: "score",
+    summary: "Get the verdicts alone",
+    body: judgeRequest,
+    reply: judgeReply,
+    async handle({ env, keyId, body: { groups, ...settings } }) {
+      const { summary: _, ...reply } = await scoreGroups(env, rewardSettings.parse(settings), groups, { keyId });
+      const judged = reply.groups.map(({ rubric_id, compilation_id, results }) => ({
+        rubric_id,
+        compilation_id,
+        results: results.map((result) => judgementSchema.parse(result)),
+      }));
+      return { ...reply, groups: judged };
+    },
+  }),
+
+  aggregate: route({
+    method: "post",
+    path: "/v1/aggregate",
+    scope: "score",
+    summary: "Turn a rubric and verdicts into rewards, with no judge",
+    body: aggregateRequest,
+    reply: aggregateReply,
+    handle: ({ db, body }) => aggregate(db, body),
+  }),
+
+  rescore: route({
+    method: "post",
+    path: "/v1/rescore",
+    scope: "score",
+    summary: "Recompute stored verdicts under other weights or another method, with no judge",
+    body: rescoreRequest,
+    reply: rewardsReply,
+    handle: ({ env, keyId, body }) => rescore(env, body, { keyId }),
+  }),
+};

@@ -1,0 +1,117 @@
+import type { OpenAPIHono } from "@hono/zod-openapi";
+import type { Context } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { z } from "zod";
+import { type Database, openDatabase } from "../db/database.ts";
+import type { Scope } from "../db/tables.ts";
+import type { Env } from "../env.ts";
+import { limits } from "../limits.ts";
+import { Problem } from "../problem.ts";
+import { validate } from "../validate.ts";
+import { authorize } from "./auth.ts";
+import { problemSchema } from "./errors.ts";
+import { readQuery } from "./query.ts";
+
+export type App = OpenAPIHono<{ Bindings: Env }>;
+
+export interface Call<Body, Query> {
+  env: Env;
+  db: Database;
+  keyId: string;
+  body: Body;
+  query: Query;
+  /** The path's `{id}` or `{name}`. */
+  id: string;
+}
+
+type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
+
+/** One description serves validation, authorization, the OpenAPI document and the client's types. */
+export interface Route<
+  Body extends z.ZodType | undefined = z.ZodType | undefined,
+  Query extends z.ZodObject | undefined = z.ZodObject | undefined,
+  Reply extends z.ZodType = z.ZodType,
+> {
+  method: "get" | "post" | "put" | "delete";
+  path: string;
+  scope: Scope;
+  summary: string;
+  body?: Body;
+  query?: Query;
+  reply: Reply;
+  /** For a reply that JSON.stringify would write wrongly. */
+  serialize?(reply: unknown): string;
+  handle(call: Call<Output<Body>, Output<Query>>): Promise<z.output<Reply>>;
+}
+
+export function route<
+  Reply extends z.ZodType,
+  Body extends z.ZodType | undefined = undefined,
+  Query extends z.ZodObject | undefined = undefined,
+>(description: Route<Body, Query, Reply>): Route<Body, Query, Reply> {
+  return description;
+}
+
+const withinLimit = bodyLimit({
+  maxSize: limits.bodyBytes,
+  onError() {
+    throw new Problem("too_large", `A body may hold ${limits.bodyBytes / 2 ** 20} MiB. Send fewer groups at a time.`);
+  },
+});
+
+const noQuery = z.strictObject({}, { error: "is not a parameter of this route. Options go in the body." });
+
+export function mount(app: App, route: Route): void {
+  document(app, route);
+  app.on(route.method, route.path.replace(/\{\w+\}/, ":id"), async (c) => {
+    const keyId = await authorize(c.env, c.req.raw, route.scope);
+    const querySchema = route.query ?? noQuery;
+    const query = validate(querySchema, readQuery(c.req.queries(), querySchema), "invalid_request");
+    const body = route.body && validate(route.body, await readJson(c), "invalid_request");
+    const reply = await route.handle({
+      env: c.env,
+      db: openDatabase(c.env),
+      keyId,
+      body,
+      query,
+      id: c.req.param("id") ?? "",
+    });
+    return c.body((route.serialize ?? JSON.stringify)(reply), 200, { "content-type": "application/json" });
+  });
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+
+/** Whatever the content type, since `curl -d` sends the wrong one. */
+async function readJson(c: Context): Promise<unknown> {
+  await withinLimit(c, async () => {});
+  const bytes = await c.req.raw.arrayBuffer();
+  try {
+    return bytes.byteLength === 0 ? {} : JSON.parse(utf8.decode(bytes));
+  } catch (error) {
+    throw new Problem("malformed_json", `Send JSON in UTF-8, with no NaN or Infinity. ${(error as Error).message}`);
+  }
+}
+
+function document(app: App, { method, path, scope, summary, body, query, reply }: Route): void {
+  const parameter = /\{(\w+)\}/.exec(path)?.[1];
+  app.openAPIRegistry.registerPath({
+    method,
+    path,
+    summary,
+    description: `Needs a key with the scope \`${scope}\`.`,
+    security: [{ bearer: [] }, { basic: [] }],
+    request: {
+      params: parameter ? z.object({ [parameter]: z.string() }) : undefined,
+      query,
+      body: body && { required: true, content: { "application/json": { schema: body } } },
+    },
+    responses: {
+      200: { description: "Success", content: { "application/json": { schema: reply } } },
+      default: {
+        description: "An RFC 9457 problem",
+        content: { "application/problem+json": { schema: problemSchema } },
+      },
+    },
+  });
+}

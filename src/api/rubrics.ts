@@ -1,0 +1,118 @@
+import { z } from "zod";
+import { listRubrics, requireRubric, storeRubrics } from "../db/rubrics.ts";
+import { compileRubric, generateRubric, generatorWarnings } from "../generate/commission.ts";
+import { domainSchema } from "../generate/domains.ts";
+import { rubricViewSchema, viewOf } from "../generate/shapes.ts";
+import { totalUsage, usageSchema } from "../judge/spend.ts";
+import type { Commission } from "../rewards/order.ts";
+import { readRubricTask } from "../rewards/prepare.ts";
+import { deadlineSchema, givenRubric, subjectFields } from "../rewards/shapes.ts";
+import { chatText, readPrompt } from "../rubric/conversation.ts";
+import { route } from "./route.ts";
+
+const writingFields = {
+  domain: domainSchema.default("general"),
+  check_coverage: z
+    .boolean()
+    .default(false)
+    .describe("Has the generator confirm that each description covers its criteria."),
+  deadline_s: deadlineSchema,
+};
+
+const madeSchema = z.object({ ...rubricViewSchema.shape, usage: usageSchema, warnings: z.array(z.string()) });
+
+function commissionFor(keyId: string, deadlineSeconds: number): Commission {
+  return { payer: { keyId }, priority: "reward", deadline: Date.now() + deadlineSeconds * 1000 };
+}
+
+export const routes = {
+  createRubric: route({
+    method: "post",
+    path: "/v1/rubrics",
+    scope: "write",
+    summary: "Store a rubric, and get its id",
+    body: z.strictObject({ prompt: subjectFields.prompt, rubric: givenRubric }),
+    reply: rubricViewSchema,
+    async handle({ db, body }) {
+      const { rubric, compilation } = await readRubricTask(db, body);
+      await storeRubrics(db, [{ rubric, compilation }]);
+      return viewOf(await requireRubric(db, compilation?.id ?? rubric.id));
+    },
+  }),
+
+  generateRubric: route({
+    method: "post",
+    path: "/v1/rubrics/generate",
+    scope: "write",
+    summary: "Write a checklist for a prompt",
+    body: z.strictObject({
+      prompt: chatText,
+      reference: subjectFields.reference.describe("A good answer, to take the facts from."),
+      compile: z.boolean().default(false).describe("Also groups it into dimensions."),
+      ...writingFields,
+    }),
+    reply: madeSchema,
+    async handle({ env, keyId, body }) {
+      const commission = commissionFor(keyId, body.deadline_s);
+      const brief = {
+        prompt: readPrompt(body.prompt, ["prompt"]),
+        reference: body.reference?.trim() || undefined,
+        domain: body.domain,
+      };
+      const written = await generateRubric(env, brief, commission);
+      const compiled = body.compile ? await compileRubric(env, written.record, body, commission) : undefined;
+      const usage = totalUsage([written.usage, ...(compiled ? [compiled.usage] : [])]);
+      return { ...viewOf((compiled ?? written).record), usage, warnings: generatorWarnings(env) };
+    },
+  }),
+
+  compileRubric: route({
+    method: "post",
+    path: "/v1/rubrics/{id}/compile",
+    scope: "write",
+    summary: "Group a rubric's criteria into dimensions, unless that is already done",
+    body: z.strictObject({
+      again: z
+        .boolean()
+        .default(false)
+        .describe("Makes another compilation, with its own id. The first stays the default."),
+      ...writingFields,
+    }),
+    reply: madeSchema,
+    async handle({ env, db, keyId, id, body }) {
+      const { record, usage } = await compileRubric(
+        env,
+        await requireRubric(db, id),
+        body,
+        commissionFor(keyId, body.deadline_s),
+      );
+      return { ...viewOf(record), usage, warnings: generatorWarnings(env) };
+    },
+  }),
+
+  getRubric: route({
+    method: "get",
+    path: "/v1/rubrics/{id}",
+    scope: "read",
+    summary: "Read a rubric, by its id or a compilation's",
+    reply: rubricViewSchema,
+    handle: async ({ db, id }) => viewOf(await requireRubric(db, id)),
+  }),
+
+  listRubrics: route({
+    method: "get",
+    path: "/v1/rubrics",
+    scope: "read",
+    summary: "List rubrics, oldest first",
+    query: z.strictObject({
+      after: z.string().optional().describe("The `next` of the page before."),
+      limit: z.int().min(1).max(100).default(50),
+    }),
+    reply: z.object({ rubrics: z.array(rubricViewSchema), next: z.string().nullable() }),
+    async handle({ db, query: { after, limit } }) {
+      const found = await listRubrics(db, after, limit + 1);
+      const rubrics = found.slice(0, limit).map(viewOf);
+      return { rubrics, next: found.length > limit ? (rubrics.at(-1)?.id ?? null) : null };
+    },
+  }),
+};

@@ -1,0 +1,131 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command } from "commander";
+import { type Reply, Rubricate } from "../../client/index.ts";
+import { embeddedNotice } from "../../config.ts";
+import type { Scores } from "../../rewards/shapes.ts";
+import type { Criterion, Dimension } from "../../rubric/rubric.ts";
+import { DataFolder } from "../data-folder.ts";
+import { defaultModel, EmbeddedJudge, modelOption } from "../embedded-judge.ts";
+import { packagePath, startService } from "../local-service.ts";
+import { brief, describeUsage, fixed, printTable } from "../output.ts";
+
+interface Example {
+  prompt: string;
+  rubric: { criteria: Criterion[]; dimensions: Dimension[] };
+  responses: string[];
+}
+
+const answerNames = ["focused", "padded", "wrong"];
+
+export function demoCommand(): Command {
+  return new Command("demo")
+    .description("score a bundled group under explicit and protocol, and exit")
+    .addOption(modelOption())
+    .action(async ({ model }: { model: string }) => {
+      const embedded = new EmbeddedJudge(model);
+      // A new folder, so that every verdict shown comes from the judge just now.
+      const folder = new DataFolder(mkdtempSync(join(tmpdir(), "rubricate-demo-")));
+      process.once("exit", () => rmSync(folder.path, { recursive: true, force: true }));
+      const service = await startService(folder, embedded);
+      try {
+        const example: Example = JSON.parse(readFileSync(packagePath("examples/fever.jsonl"), "utf8"));
+        const missing = service.usesEmbedded ? await loadOrExplain(embedded) : undefined;
+        await show(new Rubricate(service), missing ? rulesOnly(example) : example);
+        if (missing) console.log(missingJudge(missing, example));
+      } finally {
+        await service.stop();
+      }
+    });
+}
+
+/** Gives the reason if the default model cannot be had. A model that the user chose must load. */
+async function loadOrExplain(embedded: EmbeddedJudge): Promise<string | undefined> {
+  console.log(`${embeddedNotice}\nLoading ${embedded.name}. A model from Hugging Face is downloaded once.`);
+  try {
+    await embedded.load();
+    return undefined;
+  } catch (error) {
+    if (embedded.source !== defaultModel) throw error;
+    console.log("It could not be loaded, so only the criteria that a rule checks are scored.");
+    return (error as Error).message;
+  }
+}
+
+function rulesOnly({ rubric, ...example }: Example): Example {
+  const criteria = rubric.criteria.filter(({ rule }) => rule);
+  const dimensions = rubric.dimensions
+    .map((dimension) => ({
+      ...dimension,
+      criteria: dimension.criteria
+        .map((index) => criteria.indexOf(rubric.criteria[index] as Criterion))
+        .filter((index) => index >= 0),
+    }))
+    .filter((dimension) => dimension.criteria.length > 0);
+  return { ...example, rubric: { criteria, dimensions } };
+}
+
+function missingJudge(cause: string, { rubric: { criteria } }: Example): string {
+  return [
+    `\nNo judge ran. ${criteria.filter(({ rule }) => !rule).length} of the ${criteria.length} criteria, and every dimension's description, need one.`,
+    `Cause: ${cause}`,
+    "For the whole demo, give it a model (npm run demo -- --model FILE.gguf), or set JUDGE_BASE_URL and JUDGE_MODEL.",
+  ].join("\n");
+}
+
+async function show(client: Rubricate, example: Example): Promise<void> {
+  console.log(`\nPrompt (an example, not medical advice): ${example.prompt}`);
+  for (const [index, response] of example.responses.entries()) {
+    console.log(`  ${answerNames[index]}, ${response.split(/\s+/).length} words: ${brief(response, 90)}`);
+  }
+  const { criteria, dimensions } = example.rubric;
+  const criterionRows = (scores: Scores, indices: number[]) =>
+    indices.map((index) => {
+      const { text, weight, rule } = criteria[index] as Criterion;
+      return [`${brief(text, 62)}${rule ? " (rule)" : ""}`, weight, ...verdictCells(scores, "criterion", index)];
+    });
+
+  console.log("\nexplicit: each criterion is checked, and the weights are summed.");
+  const explicit = await client.rewards({ method: "explicit", groups: [example] });
+  printScores(explicit, "criterion", (scores) => criterionRows(scores, [...criteria.keys()]));
+
+  console.log("\nprotocol: each dimension passes or fails whole. A failed rule fails its dimension.");
+  const protocol = await client.rewards({ method: "protocol", groups: [example] });
+  printScores(protocol, "dimension", (scores) =>
+    dimensions.flatMap(({ name, criteria: members }, index) => {
+      const weight = members.reduce((sum, member) => sum + Math.abs(criteria[member]?.weight ?? 0), 0);
+      const ruled = members.filter((member) => criteria[member]?.rule);
+      const rules = criterionRows(scores, ruled).map(([text, , ...cells]) => [`  ${text}`, "", ...cells]);
+      return [[name, weight, ...verdictCells(scores, "dimension", index)], ...rules];
+    }),
+  );
+}
+
+function verdictCells({ results }: Scores, on: string, index: number): string[] {
+  return results.map((result) => {
+    if (result.status === "unscored") return "unscored";
+    const verdict = result.verdicts.find((each) => each.on === on && each.index === index);
+    return verdict ? (verdict.value === 1 ? "yes" : "no") : "";
+  });
+}
+
+function printScores(
+  { groups, judge, usage }: Reply<"rewards">,
+  heading: string,
+  rows: (scores: Scores) => (string | number)[][],
+): void {
+  for (const scores of groups) {
+    const totals = [
+      ["REWARD", "", ...scores.rewards.map(fixed)],
+      ["ADVANTAGE", "", ...scores.advantages.map(fixed)],
+    ];
+    printTable([heading, "weight", ...answerNames], [...rows(scores), ...totals]);
+    for (const result of scores.results) {
+      if (result.status === "scored") continue;
+      console.error(`unscored: ${brief(result.error.message, 300)}`);
+      process.exitCode = 1;
+    }
+  }
+  if (usage.judge_calls > 0) console.log(`Judged by ${judge.model}: ${describeUsage(usage)}.`);
+}

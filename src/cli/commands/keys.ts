@@ -1,0 +1,60 @@
+import { Command } from "commander";
+import type { Body } from "../../client/index.ts";
+import { listArgument } from "../arguments.ts";
+import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { printJson, printTable } from "../output.ts";
+
+type Options = Connection & { json?: boolean };
+
+export function keysCommand(): Command {
+  const create = clientCommand("create", "make a key and print it, once")
+    .argument("<name>", "who or what it is for")
+    .option(
+      "--scopes <scopes>",
+      "score (the default, for a trainer), read, write or admin, separated by commas",
+      listArgument,
+    )
+    .option("--json", "print JSON")
+    .action(async (name: string, options: Options & Pick<Body<"createKey">, "scopes">) => {
+      const made = await withClient(options, (client) => client.createKey({ name, scopes: options.scopes }));
+      if (options.json) return printJson(made);
+      console.error(`Made ${made.id}, which can ${made.scopes.join(", ")}. The key is shown only now:`);
+      console.log(made.key);
+    });
+
+  const list = clientCommand("list", "list keys and what they have used")
+    .option("--json", "print JSON")
+    .action(async (options: Options) => {
+      const [{ keys }, { usage }] = await withClient(options, (client) =>
+        Promise.all([client.listKeys(), client.listUsage()]),
+      );
+      if (options.json) return printJson({ keys, usage });
+      const day = (time: number | null) => (time === null ? "" : new Date(time).toISOString().slice(0, 10));
+      const calls = (id: string) =>
+        usage.reduce((sum, row) => sum + (row.key_id === id ? row.judge_calls + row.generator_calls : 0), 0);
+      printTable(
+        ["id", "name", "scopes", "made", "revoked", "calls"],
+        keys.map((key) => [
+          key.id,
+          key.name,
+          key.scopes.join(", "),
+          day(key.created_at),
+          day(key.revoked_at),
+          calls(key.id),
+        ]),
+      );
+    });
+
+  const revoke = clientCommand("revoke", "revoke a key, at once")
+    .argument("<id>", "as `keys list` shows it")
+    .action(async (id: string, options: Options) => {
+      const key = await withClient(options, (client) => client.revokeKey(id));
+      console.log(`Revoked ${key.id}.`);
+    });
+
+  return new Command("keys")
+    .description("make, list and revoke keys")
+    .addCommand(create)
+    .addCommand(list)
+    .addCommand(revoke);
+}

@@ -1,0 +1,71 @@
+import { Command } from "commander";
+import type { Reply } from "../../client/index.ts";
+import type { Budget } from "../../runs/shapes.ts";
+import { numberArgument } from "../arguments.ts";
+import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { describeUsage, plain, printJson, printTable } from "../output.ts";
+
+type Options = Connection & { json?: boolean };
+
+function describeAmounts(amounts: Budget | null): string {
+  const parts = Object.entries(amounts ?? {}).map(([measure, amount]) => `${Number(amount.toFixed(4))} ${measure}`);
+  return parts.join(", ") || "none";
+}
+
+function printRun(run: Reply<"getRun">, { json }: Options): void {
+  const lines = [
+    `Run:     ${run.name}`,
+    ...run.scorers.map(({ id, settings }) => `Scorer:  ${id} ${JSON.stringify(settings)}`),
+    `Budget:  ${describeAmounts(run.budget)}`,
+    ...(run.charged ? [`Charged: ${describeAmounts(run.charged)}`] : []),
+    `Usage:   ${describeUsage(run.usage)}`,
+    ...run.usage_by_key.map((usage) => `  by ${usage.key_id}: ${describeUsage(usage)}`),
+  ];
+  if (json) printJson(run);
+  else console.log(plain(lines.join("\n")));
+}
+
+export function runsCommand(): Command {
+  const list = clientCommand("list", "list runs")
+    .option("--json", "print JSON")
+    .action(async (options: Options) => {
+      const reply = await withClient(options, (client) => client.listRuns());
+      if (options.json) return printJson(reply);
+      printTable(
+        ["run", "method", "budget", "usage"],
+        reply.runs.map((run) => [
+          run.name,
+          String(run.scorers.at(-1)?.settings.method ?? ""),
+          describeAmounts(run.budget),
+          describeUsage(run.usage),
+        ]),
+      );
+    });
+
+  const show = clientCommand("show", "show a run's scorer, budget and usage by key")
+    .argument("<name>")
+    .option("--json", "print JSON")
+    .action(async (name: string, options: Options) =>
+      printRun(await withClient(options, (client) => client.getRun(name)), options),
+    );
+
+  const budget = clientCommand("budget", "cap a run's spending, before or after it starts; this replaces its budget")
+    .argument("<name>")
+    .option("--calls <n>", "judge and generator calls", numberArgument)
+    .option("--tokens <n>", "input and output tokens together", numberArgument)
+    .option("--cost <amount>", "money, at the prices in the service's settings", numberArgument)
+    .option("--none", "lift the cap")
+    .option("--json", "print JSON")
+    .action(async (name: string, options: Options & Budget & { none?: boolean }) => {
+      const { calls, tokens, cost, none = false } = options;
+      if (none !== ((calls ?? tokens ?? cost) === undefined))
+        throw new Error("Give --calls, --tokens or --cost; or --none alone.");
+      printRun(await withClient(options, (client) => client.setBudget(name, { calls, tokens, cost })), options);
+    });
+
+  return new Command("runs")
+    .description("list runs, and cap their spending")
+    .addCommand(list)
+    .addCommand(show)
+    .addCommand(budget);
+}

@@ -1,0 +1,31 @@
+import { Command } from "commander";
+import { embeddedNotice } from "../../config.ts";
+import { numberArgument } from "../arguments.ts";
+import { DataFolder, dataOption } from "../data-folder.ts";
+import { EmbeddedJudge, modelOption } from "../embedded-judge.ts";
+import { startService } from "../local-service.ts";
+
+export function serveCommand(): Command {
+  return new Command("serve")
+    .description("run the service on this machine")
+    .option("--port <port>", "the port to listen on; 0 picks a free one", numberArgument, 8787)
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .addOption(dataOption())
+    .addOption(modelOption())
+    .action(async (options: { port: number; host: string; data: string; model: string }) => {
+      const folder = new DataFolder(options.data);
+      const embedded = new EmbeddedJudge(options.model);
+      const service = await startService(folder, embedded, options);
+      process.once("exit", () => folder.release());
+
+      console.log(`Rubricate is listening on ${service.url} (API reference: ${service.url}/docs)`);
+      console.log(`Data:  ${folder.path}`);
+      console.log(`Key:   ${process.env.RUBRICATE_ADMIN_KEY ? "from RUBRICATE_ADMIN_KEY" : service.key}`);
+      console.log(`Judge: ${service.usesEmbedded ? embedded.name : process.env.JUDGE_MODEL}`);
+      if (!service.usesEmbedded) return;
+      console.log(embeddedNotice);
+      await embedded
+        .load()
+        .catch((error) => console.error(`${error.message}\nUntil it loads, only rule-checked criteria can be scored.`));
+    });
+}

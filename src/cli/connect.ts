@@ -1,0 +1,45 @@
+import { Command, Option } from "commander";
+import { Rubricate } from "../client/index.ts";
+import { DataFolder, dataOption } from "./data-folder.ts";
+import { EmbeddedJudge, modelOption } from "./embedded-judge.ts";
+import { startService } from "./local-service.ts";
+
+export interface Connection {
+  url?: string;
+  data: string;
+  model: string;
+}
+
+/** A command that talks to a service. */
+export function clientCommand(name: string, description: string): Command {
+  return new Command(name)
+    .description(description)
+    .addOption(new Option("--url <url>", "the service; its key comes from RUBRICATE_KEY").env("RUBRICATE_URL"))
+    .addOption(dataOption())
+    .addOption(modelOption());
+}
+
+/** Uses the service at `url`; or else the local one that has the data folder; or else starts one for this command. */
+export async function withClient<T>(
+  options: Connection,
+  work: (client: Rubricate, url: string) => Promise<T>,
+): Promise<T> {
+  const { RUBRICATE_KEY, RUBRICATE_ADMIN_KEY } = process.env;
+  const folder = new DataFolder(options.data);
+  const local = await folder.servedAt();
+  const url = options.url || local;
+  if (url) {
+    if (!/^https?:\/\/[^@]+$/.test(url))
+      throw new Error("RUBRICATE_URL must look like https://host, with no key in it.");
+    // The folder's key goes to the folder's own service and to no other.
+    const key = RUBRICATE_KEY || (url.replace(/\/$/, "") === local && (RUBRICATE_ADMIN_KEY || folder.adminKey()));
+    if (!key) throw new Error(`Set RUBRICATE_KEY to a key of the service at ${url}.`);
+    return work(new Rubricate({ url, key: key.trim() }), url);
+  }
+  const service = await startService(folder, new EmbeddedJudge(options.model));
+  try {
+    return await work(new Rubricate(service), service.url);
+  } finally {
+    await service.stop();
+  }
+}

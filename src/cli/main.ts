@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { program } from "commander";
+import { description, version } from "../../package.json";
+import { demoCommand } from "./commands/demo.ts";
+import { doctorCommand } from "./commands/doctor.ts";
+import { keysCommand } from "./commands/keys.ts";
+import { rubricsCommand } from "./commands/rubrics.ts";
+import { runsCommand } from "./commands/runs.ts";
+import { rescoreCommand, scoreCommand, selectCommand } from "./commands/score.ts";
+import { serveCommand } from "./commands/serve.ts";
+import { plain } from "./output.ts";
+
+program.name("rubricate").description(description).version(version);
+const commands = [
+  serveCommand,
+  demoCommand,
+  doctorCommand,
+  scoreCommand,
+  rescoreCommand,
+  selectCommand,
+  rubricsCommand,
+  runsCommand,
+  keysCommand,
+];
+for (const command of commands) program.addCommand(command());
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`error: ${plain((error as Error).message)}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,122 @@
+import type { z } from "zod";
+import { version } from "../../package.json";
+import type { ProblemBody } from "../api/errors.ts";
+import type { api } from "../api/routes.ts";
+
+type Api = typeof api;
+export type Body<Name extends keyof Api> = z.input<NonNullable<Api[Name]["body"]>>;
+export type Query<Name extends keyof Api> = z.input<NonNullable<Api[Name]["query"]>>;
+export type Reply<Name extends keyof Api> = z.output<Api[Name]["reply"]>;
+
+export interface ClientOptions {
+  url: string;
+  key: string;
+  /** How often to resend after a lost connection or a retryable error. The service never charges for the same verdict twice. */
+  retries?: number;
+}
+
+export class RubricateError extends Error {
+  override readonly name = "RubricateError";
+  /** A code of the service's catalogue, or `unreachable`. */
+  readonly code: ProblemBody["code"] | "unreachable";
+  readonly status?: number;
+  readonly retryable: boolean;
+  readonly pointer?: string;
+
+  constructor(problem: Pick<RubricateError, "code" | "status" | "retryable" | "pointer"> & { detail: string }) {
+    super(problem.detail);
+    this.code = problem.code;
+    this.status = problem.status;
+    this.retryable = problem.retryable;
+    this.pointer = problem.pointer;
+  }
+}
+
+/** Node's fetch gives up on a reply after 300 s, so the service is asked to answer before then. */
+const patient = { deadline_s: 240 };
+/** A 504 means that the work goes on, so waiting for it is not counted as a retry. About four hours in all. */
+const mostWaits = 60;
+
+export class Rubricate {
+  readonly #options: Required<ClientOptions>;
+
+  constructor({ url, key, retries = 4 }: ClientOptions) {
+    this.#options = { url: url.replace(/\/+$/, ""), key, retries };
+  }
+
+  rewards = (body: Body<"rewards">) => this.#send<"rewards">("POST", "/v1/rewards", { ...patient, ...body });
+  judge = (body: Body<"judge">) => this.#send<"judge">("POST", "/v1/judge", { ...patient, ...body });
+  aggregate = (body: Body<"aggregate">) => this.#send<"aggregate">("POST", "/v1/aggregate", body);
+  rescore = (body: Body<"rescore">) => this.#send<"rescore">("POST", "/v1/rescore", body);
+  select = (body: Body<"select">) => this.#send<"select">("POST", "/v1/select", { ...patient, ...body });
+  scaffolds = (body: Body<"scaffolds">) => this.#send<"scaffolds">("POST", "/v1/scaffolds", body);
+  teacherContext = (body: Body<"teacherContext">) => this.#send<"teacherContext">("POST", "/v1/teacher-context", body);
+
+  createRubric = (body: Body<"createRubric">) => this.#send<"createRubric">("POST", "/v1/rubrics", body);
+  generateRubric = (body: Body<"generateRubric">) =>
+    this.#send<"generateRubric">("POST", "/v1/rubrics/generate", { ...patient, ...body });
+  compileRubric = (id: string, body: Body<"compileRubric"> = {}) =>
+    this.#send<"compileRubric">("POST", path`/v1/rubrics/${id}/compile`, { ...patient, ...body });
+  getRubric = (id: string) => this.#send<"getRubric">("GET", path`/v1/rubrics/${id}`);
+  listRubrics = (query: Query<"listRubrics"> = {}) => this.#send<"listRubrics">("GET", `/v1/rubrics?${search(query)}`);
+
+  listRuns = () => this.#send<"listRuns">("GET", "/v1/runs");
+  getRun = (name: string) => this.#send<"getRun">("GET", path`/v1/runs/${name}`);
+  setBudget = (name: string, body: Body<"setBudget">) =>
+    this.#send<"setBudget">("PUT", path`/v1/runs/${name}/budget`, body);
+  listUsage = () => this.#send<"listUsage">("GET", "/v1/usage");
+  listJudges = () => this.#send<"listJudges">("GET", "/v1/judges");
+
+  /** Never resent, since a lost reply would leave a second key that nobody holds. */
+  createKey = (body: Body<"createKey">) => this.#once<"createKey">("POST", "/v1/keys", body);
+  listKeys = () => this.#send<"listKeys">("GET", "/v1/keys");
+  revokeKey = (id: string) => this.#send<"revokeKey">("DELETE", path`/v1/keys/${id}`);
+
+  async #send<Name extends keyof Api>(method: string, route: string, body?: object): Promise<Reply<Name>> {
+    for (let retries = 0, waits = 0; ; ) {
+      try {
+        return await this.#once<Name>(method, route, body);
+      } catch (error) {
+        if (!(error instanceof RubricateError && error.retryable)) throw error;
+        if (error.code === "deadline_exceeded" && waits++ < mostWaits) continue;
+        if (retries >= this.#options.retries) throw error;
+        await new Promise((resolve) => setTimeout(resolve, 250 * 2 ** retries++));
+      }
+    }
+  }
+
+  async #once<Name extends keyof Api>(method: string, route: string, body?: object): Promise<Reply<Name>> {
+    const { url, key } = this.#options;
+    const headers = {
+      authorization: `Bearer ${key}`,
+      "content-type": "application/json",
+      "user-agent": `rubricate-js/${version}`,
+    };
+    const request = new Request(url + route, { method, headers, body: JSON.stringify(body) });
+    const unreachable = (cause: string, retryable: boolean) =>
+      new RubricateError({
+        code: "unreachable",
+        retryable,
+        detail: `No Rubricate service answered at ${url} (${cause}).`,
+      });
+    const response = await fetch(request).catch((error) => {
+      throw unreachable(error.cause?.code ?? error.cause?.message ?? error.message, true);
+    });
+    const isProblem = response.headers.get("content-type")?.includes("problem+json");
+    if (!response.ok && !isProblem)
+      throw unreachable(`status ${response.status}`, response.status === 429 || response.status >= 500);
+    const reply = await response.json().catch(() => {
+      throw unreachable("the reply is not JSON", true);
+    });
+    if (isProblem) throw new RubricateError(reply as ProblemBody);
+    return reply as Reply<Name>;
+  }
+}
+
+function path(parts: TemplateStringsArray, ...names: string[]): string {
+  return String.raw(parts, ...names.map(encodeURIComponent));
+}
+
+function search(query: object): URLSearchParams {
+  return new URLSearchParams(Object.entries(query).filter(([, value]) => value !== undefined));
+}

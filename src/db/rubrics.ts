@@ -1,0 +1,105 @@
+import { and, eq, gt, isNull, sql } from "drizzle-orm";
+import { Problem } from "../problem.ts";
+import type { Compilation, Origin, Rubric } from "../rubric/rubric.ts";
+import { atomically, type Database, isAmong, type Statement } from "./database.ts";
+import { compilations, generations, rubrics } from "./tables.ts";
+
+export interface RubricRecord {
+  rubric: Rubric;
+  origin?: Origin;
+  compilation?: Compilation;
+}
+
+/** Rubrics and compilations are immutable, so storing one again changes nothing. */
+export function rubricInserts(db: Database, { rubric, origin = {}, compilation }: RubricRecord): Statement[] {
+  const insert = db
+    .insert(rubrics)
+    .values({ ...rubric, origin })
+    .onConflictDoNothing();
+  if (!compilation) return [insert];
+  return [
+    insert,
+    db
+      .insert(compilations)
+      .values({ ...compilation, rubric_id: rubric.id })
+      .onConflictDoNothing(),
+    db
+      .update(rubrics)
+      .set({ compilation_id: compilation.id })
+      .where(and(eq(rubrics.id, rubric.id), isNull(rubrics.compilation_id))),
+  ];
+}
+
+export async function storeRubrics(db: Database, records: RubricRecord[]): Promise<void> {
+  const distinct = new Map(records.map((record) => [record.compilation?.id ?? record.rubric.id, record]));
+  await atomically(
+    db,
+    [...distinct.values()].flatMap((record) => rubricInserts(db, record)),
+  );
+}
+
+const columns = {
+  rubric: { id: rubrics.id, prompt: rubrics.prompt, criteria: rubrics.criteria, weighting: rubrics.weighting },
+  origin: rubrics.origin,
+  compilation: { id: compilations.id, dimensions: compilations.dimensions, origin: compilations.origin },
+};
+
+function withFirstCompilation(db: Database) {
+  return db.select(columns).from(rubrics).leftJoin(compilations, eq(compilations.id, rubrics.compilation_id));
+}
+
+function toRecord(row: Omit<RubricRecord, "compilation"> & { compilation: Compilation | null }): RubricRecord {
+  return { ...row, compilation: row.compilation ?? undefined };
+}
+
+/** By a rubric's id, with its first compilation; or by a compilation's id, with that one. */
+export async function findRubrics(db: Database, ids: string[]): Promise<Map<string, RubricRecord>> {
+  const rb = ids.filter((id) => id.startsWith("rb_"));
+  const cp = ids.filter((id) => id.startsWith("cp_"));
+  const [byRubric, byCompilation] = await Promise.all([
+    rb.length > 0 ? withFirstCompilation(db).where(isAmong(rubrics.id, rb)) : [],
+    cp.length > 0
+      ? db
+          .select(columns)
+          .from(compilations)
+          .innerJoin(rubrics, eq(rubrics.id, compilations.rubric_id))
+          .where(isAmong(compilations.id, cp))
+      : [],
+  ]);
+  return new Map([
+    ...byRubric.map((row) => [row.rubric.id, toRecord(row)] as const),
+    ...byCompilation.map((row) => [row.compilation.id, toRecord(row)] as const),
+  ]);
+}
+
+export async function findRubric(db: Database, id: string): Promise<RubricRecord | undefined> {
+  return (await findRubrics(db, [id])).get(id);
+}
+
+export async function requireRubric(db: Database, id: string): Promise<RubricRecord> {
+  const record = await findRubric(db, id);
+  if (!record) throw new Problem("not_found", "No rubric has that id. `rubricate rubrics list` shows them.");
+  return record;
+}
+
+/** In the order that they were stored. */
+export async function listRubrics(db: Database, after: string | undefined, limit: number): Promise<RubricRecord[]> {
+  const position = sql`${rubrics}.rowid`;
+  const rows = await withFirstCompilation(db)
+    .where(after ? gt(position, sql`(select rowid from ${rubrics} where id = ${after})`) : undefined)
+    .orderBy(position)
+    .limit(limit);
+  return rows.map(toRecord);
+}
+
+export async function findGenerated(db: Database, key: string): Promise<RubricRecord | undefined> {
+  const [row] = await withFirstCompilation(db)
+    .innerJoin(generations, eq(generations.rubric_id, rubrics.id))
+    .where(eq(generations.key, key));
+  return row && toRecord(row);
+}
+
+export async function storeGenerated(db: Database, key: string, record: RubricRecord): Promise<void> {
+  const link = db.insert(generations).values({ key, rubric_id: record.rubric.id }).onConflictDoNothing();
+  await atomically(db, [...rubricInserts(db, record), link]);
+}

@@ -1,0 +1,17 @@
+import { desc, eq } from "drizzle-orm";
+import type { Database } from "./database.ts";
+import { runs } from "./tables.ts";
+
+export type RunRecord = typeof runs.$inferSelect;
+
+export function findRun(db: Database, name: string): Promise<RunRecord | undefined> {
+  return db.select().from(runs).where(eq(runs.name, name)).get();
+}
+
+export function listRuns(db: Database): Promise<RunRecord[]> {
+  return db.select().from(runs).orderBy(desc(runs.created_at));
+}
+
+export async function storeRun(db: Database, run: RunRecord): Promise<void> {
+  await db.insert(runs).values(run).onConflictDoUpdate({ target: runs.name, set: run });
+}

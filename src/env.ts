@@ -1,0 +1,15 @@
+import type { JudgeGate } from "./rewards/judge-gate.ts";
+import type { RolloutGroup } from "./rewards/rollout-group.ts";
+import type { Run } from "./runs/run.ts";
+
+/** The Worker's bindings. config.ts reads the settings that come beside them. */
+export interface Env {
+  DB: D1Database;
+  ROLLOUT_GROUP: DurableObjectNamespace<RolloutGroup>;
+  JUDGE_GATE: DurableObjectNamespace<JudgeGate>;
+  RUN: DurableObjectNamespace<Run>;
+  RUBRICATE_ADMIN_KEY?: string;
+  /** Bound by the local runtime only. */
+  EMBEDDED_JUDGE?: Fetcher;
+  EMBEDDED_MODEL?: string;
+}

@@ -1,0 +1,55 @@
+import type { Database } from "../db/database.ts";
+import { findGenerated, findRubric, type RubricRecord, storeGenerated, storeRubrics } from "../db/rubrics.ts";
+import { hashOf } from "../hash.ts";
+import type { Line } from "../judge/ask.ts";
+import { SharedWork } from "../rewards/shared-work.ts";
+import { type Compilation, makeRubric, type Rubric } from "../rubric/rubric.ts";
+import { type ChecklistBrief, checklistInstructions, generateChecklist } from "./checklist.ts";
+import { compile } from "./compile.ts";
+import type { Domain } from "./domains.ts";
+
+export interface CompileOptions {
+  domain: Domain;
+  check_coverage?: boolean;
+  /** Makes another compilation even if the rubric has one. The first stays its default. */
+  again?: boolean;
+}
+
+/** Has each checklist and each compilation written once, however many callers race, and stores it. */
+export class RubricWorkshop {
+  readonly #checklists = new SharedWork<RubricRecord>();
+  readonly #compilations = new SharedWork<Compilation>();
+
+  constructor(private readonly db: Database) {}
+
+  checklist(brief: ChecklistBrief, line: Line): Promise<RubricRecord> {
+    const key = hashOf([line.model.identity, checklistInstructions(brief), brief.prompt, brief.reference]);
+    return this.#checklists.once(key, async () => {
+      const earlier = await findGenerated(this.db, key);
+      if (earlier) return earlier;
+      const { checklist, attempts } = await generateChecklist(line, brief);
+      const origin = {
+        generator: line.model.model,
+        domain: brief.domain,
+        attempts,
+        with_reference: Boolean(brief.reference),
+      };
+      const record = { rubric: makeRubric(brief.prompt, checklist), origin };
+      await storeGenerated(this.db, key, record);
+      return record;
+    });
+  }
+
+  compilation(rubric: Rubric, options: CompileOptions, line: Line): Promise<Compilation> {
+    const { domain, check_coverage = false, again } = options;
+    const first = async () => (again ? undefined : (await findRubric(this.db, rubric.id))?.compilation);
+    return this.#compilations.once(again ? hashOf([rubric.id, domain, check_coverage]) : rubric.id, async () => {
+      const earlier = await first();
+      if (earlier) return earlier;
+      const compilation = await compile(line, rubric, domain, check_coverage);
+      await storeRubrics(this.db, [{ rubric, compilation }]);
+      // A caller may have supplied dimensions meanwhile, and the first stored wins.
+      return (await first()) ?? compilation;
+    });
+  }
+}

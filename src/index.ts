@@ -1,0 +1,4 @@
+export { app as default } from "./app.ts";
+export { JudgeGate } from "./rewards/judge-gate.ts";
+export { RolloutGroup } from "./rewards/rollout-group.ts";
+export { Run } from "./runs/run.ts";

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import type { Model } from "../config.ts";
+import { Problem } from "../problem.ts";
+
+/** Why one question went unanswered, and how many times it may happen before we stop asking. */
+export const triesAllowed = {
+  judge_unreachable: 5,
+  judge_error: 5,
+  judge_timeout: 3,
+  judge_rate_limited: 12,
+  judge_rejected: 1,
+  reply_unreadable: 3,
+  reply_truncated: 3,
+  response_too_long: 1,
+  response_filtered: 1,
+  verdict_not_stored: 1,
+} as const;
+export type FailureCode = keyof typeof triesAllowed;
+
+export const failureSchema = z
+  .object({
+    code: z.enum(Object.keys(triesAllowed) as [FailureCode, ...FailureCode[]]),
+    message: z.string(),
+  })
+  .meta({ id: "Failure" });
+export type Failure = z.infer<typeof failureSchema>;
+
+export function isCausedByResponse({ code }: Failure): boolean {
+  return code === "response_too_long" || code === "response_filtered";
+}
+
+export interface Setback extends Failure {
+  retryAfterMs?: number;
+  /** The server said not to ask again. */
+  final?: boolean;
+}
+
+const tooLong =
+  /context.{0,12}(length|size|window)|maximum (model|context) length|(prompt|input|request) is too long|exceeds? .{0,24}(number of tokens|message tokens)|token limit/i;
+const filtered =
+  /content.{0,12}(filter|policy|management|risk)|moderation|flagged|sensitive.?content|data.?inspection/i;
+const quota = /insufficient.?(quota|balance|credits)|credit balance/i;
+const badKey = /api.?key.{0,12}(not valid|invalid|expired)|(invalid|incorrect).{0,3}api.?key/i;
+const unknownModel = /model_not_found|(invalid|unknown|not a valid) model|model.{0,120}(not found|not exist)/i;
+const parameter =
+  /response_format|json_schema|max_(completion_)?tokens|temperature|stream_options|(unsupported|unknown|unrecognized) (parameter|name|field|request argument)/i;
+
+/** Sorts a server's error. A fault of the whole judge is thrown, since no other call would fare better. */
+export function classifyError(model: Model, status: number, body: string, headers: Headers): Setback {
+  const who = `The ${model.name === "generator" ? "generator" : "judge"} (${model.model})`;
+  const said = `${who} answered ${status}: ${excerpt(body, model)}`;
+  const retryAfterMs = readRetryAfter(headers);
+  const refused = status >= 400 && status < 500 && ![408, 409, 429].includes(status);
+
+  // OpenRouter's 402 with Retry-After only means that too much is in flight.
+  if (status === 402 && retryAfterMs !== undefined) return { code: "judge_rate_limited", message: said, retryAfterMs };
+  if (status === 402 || (status < 500 && quota.test(body)))
+    throw new Problem("judge_quota_spent", `${said} Add credit.`);
+  if (status === 413 || (status !== 429 && tooLong.test(body))) return { code: "response_too_long", message: said };
+  if (refused && filtered.test(body)) return { code: "response_filtered", message: said };
+  if (status === 401 || status === 403 || (refused && badKey.test(body))) {
+    // Its own message is left out, because some servers quote the key.
+    throw new Problem("judge_auth_failed", `${who} answered ${status}. Check its API key in the service's settings.`);
+  }
+  if (status === 404 || status === 405 || (status >= 300 && status < 400) || (refused && unknownModel.test(body))) {
+    throw new Problem("judge_not_found", `${said} Check its model name, and its base URL, which often ends in /v1.`);
+  }
+  if (refused && parameter.test(body)) {
+    throw new Problem(
+      "judge_incompatible",
+      `${said} Its profile is "${model.profile}"; docs/judges.md lists the others.`,
+    );
+  }
+
+  const hint = headers.get("x-should-retry");
+  if (refused && hint !== "true") return { code: "judge_rejected", message: said };
+  const code = status === 429 ? "judge_rate_limited" : "judge_error";
+  return { code, message: said, retryAfterMs, final: hint === "false" };
+}
+
+function excerpt(body: string, { api_key }: Model): string {
+  const message = /"message"\s*:\s*"((?:[^"\\]|\\.){1,400})/.exec(body)?.[1] ?? body;
+  return (api_key ? message.replaceAll(api_key, "[key]") : message).replace(/\s+/g, " ").trim().slice(0, 400);
+}
+
+function readRetryAfter(headers: Headers): number | undefined {
+  const after = headers.get("retry-after") ?? "";
+  const readings = [
+    Number.parseFloat(headers.get("retry-after-ms") ?? ""),
+    after === "" ? Number.NaN : Number(after) * 1000,
+    Date.parse(after) - Date.now(),
+  ];
+  const wait = readings.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}

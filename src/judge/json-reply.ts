@@ -1,0 +1,59 @@
+import { parse } from "lossless-json";
+import { isRecord } from "../rubric/fields.ts";
+import type { Reading } from "./ask.ts";
+
+/** JSON Schema for an object with exactly these properties, as strict modes demand. */
+export function objectSchema(properties: Record<string, object>): object {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
+}
+
+/** JSON Schema for a reply with one entry for each numbered item. */
+export function keyedSchema(entries: object[]): object {
+  return objectSchema(Object.fromEntries(entries.map((entry, index) => [index + 1, entry])));
+}
+
+export function integersSchema(min: number, max: number): object {
+  return { type: "integer", enum: Array.from({ length: max - min + 1 }, (_, step) => min + step) };
+}
+
+/**
+ * The one JSON object in a reply. Nothing is repaired but stray backslashes, since a repair could invent a verdict.
+ * Prose around the object is refused when the judged text has an object of its own, which the prose may be quoting.
+ */
+export function readJsonObject(reply: string, judgedText = ""): Reading<Record<string, unknown>> {
+  const text = withoutThinking(reply.trim());
+  const start = text.indexOf("{");
+  const end = text.lastIndexOf("}") + 1;
+  const around = `${text.slice(0, start)}${text.slice(end)}`.replace(/```(json)?/gi, "").trim();
+  if (start < 0 || end <= start || /[[\]{}]/.test(around) || (around !== "" && /\{\s*["'\d]/.test(judgedText))) {
+    return { complaint: "It must be one JSON object and nothing else." };
+  }
+  try {
+    // Unlike JSON.parse, this refuses a key that is given twice with different values.
+    const value = parse(escapeStrayBackslashes(text.slice(start, end)), null, Number);
+    return isRecord(value) ? { value } : { complaint: "It must be a JSON object." };
+  } catch (error) {
+    return { complaint: `It is not valid JSON: ${(error as Error).message.slice(0, 200)}.` };
+  }
+}
+
+/** A server with no reasoning parser leaves the thinking in front of the reply. */
+function withoutThinking(text: string): string {
+  if (text.startsWith("{") || text.startsWith("```")) return text;
+  const end = text.lastIndexOf("</think>");
+  if (end >= 0) return text.slice(end + "</think>".length).trim();
+  return text.startsWith("<think>") ? "" : text;
+}
+
+function escapeStrayBackslashes(json: string): string {
+  return json.replace(/\\(["\\/bfnrt]|u[0-9a-fA-F]{4})?/g, (whole, legal) => (legal ? whole : "\\\\"));
+}
+
+/** The entries of a reply keyed 1 to `count`, in that order, whatever order they came in. */
+export function readKeyed(reply: Record<string, unknown>, count: number): Reading<unknown[]> {
+  const keys = Array.from({ length: count }, (_, index) => String(index + 1));
+  const missing = keys.filter((key) => !Object.hasOwn(reply, key));
+  if (missing.length > 0) return { complaint: `It has no entry for item ${missing.join(", ")}.` };
+  if (Object.keys(reply).length > count) return { complaint: `Its keys must be exactly the numbers 1 to ${count}.` };
+  return { value: keys.map((key) => reply[key]) };
+}

@@ -1,0 +1,70 @@
+/** How one kind of OpenAI-compatible server differs. Each is sent only what it is known to take. */
+export interface Profile {
+  /** `bare-schema` puts the schema directly in `json_schema`. With `none`, only the prompt asks for JSON. */
+  json: "schema" | "bare-schema" | "object" | "none";
+  outputCap: "max_tokens" | "max_completion_tokens";
+  /** Streaming sends headers early, which frees one of Cloudflare's six connections. */
+  streams: boolean;
+  /** The highest temperature that it honours, or null if it honours none. */
+  maxTemperature: number | null;
+  /** Output tokens allowed beyond what the reply itself needs. */
+  thinkingRoom: number;
+  /** Set where the server cuts an overlong prompt and does not say so. */
+  contextTokens?: number;
+  extraBody?: Record<string, unknown>;
+}
+
+const standard: Profile = {
+  json: "schema",
+  outputCap: "max_tokens",
+  streams: true,
+  maxTemperature: 2,
+  thinkingRoom: 1024,
+};
+const thinker: Profile = { ...standard, thinkingRoom: 8192 };
+
+const table = {
+  standard,
+  vllm: standard,
+  sglang: standard,
+  "llama-cpp": standard,
+  openai: { ...standard, outputCap: "max_completion_tokens" },
+  "openai-reasoning": { ...thinker, outputCap: "max_completion_tokens", maxTemperature: null },
+  ollama: { ...standard, contextTokens: 4096 },
+  deepseek: { ...thinker, json: "object", maxTemperature: null, thinkingRoom: 4096 },
+  openrouter: { ...standard, extraBody: { provider: { require_parameters: true } } },
+  ark: { ...standard, json: "none" },
+  anthropic: { ...standard, json: "none", maxTemperature: 1 },
+  gemini: thinker,
+  "workers-ai": { ...standard, json: "bare-schema", streams: false },
+  embedded: { ...standard, streams: false, thinkingRoom: 0 },
+} satisfies Record<string, Profile>;
+
+export type ProfileName = keyof typeof table;
+export const profiles: Record<ProfileName, Profile> = table;
+export const profileNames = Object.keys(table) as [ProfileName, ...ProfileName[]];
+
+const byHost: [RegExp, ProfileName][] = [
+  [/^api\.openai\.com$|\.openai\.azure\.com$/, "openai"],
+  [/^api\.deepseek\.com$/, "deepseek"],
+  [/^openrouter\.ai$/, "openrouter"],
+  [/^ark\..*\.(volces|bytepluses)\.com$/, "ark"],
+  [/^api\.anthropic\.com$/, "anthropic"],
+  [/^generativelanguage\.googleapis\.com$/, "gemini"],
+  [/^api\.cloudflare\.com$/, "workers-ai"],
+  [/:11434$/, "ollama"],
+];
+
+export function guessProfile(url: URL, model: string): ProfileName {
+  const name = byHost.find(([host]) => host.test(url.host))?.[1] ?? "standard";
+  return name === "openai" && /^(o\d|gpt-[5-9])/.test(model) ? "openai-reasoning" : name;
+}
+
+/** The parameters that this kind of server will not apply as asked. */
+export function droppedParameters(name: ProfileName, temperature: number): string[] {
+  const { json, maxTemperature } = profiles[name];
+  return [
+    ...(json === "object" || json === "none" ? ["json_schema"] : []),
+    ...(maxTemperature === null || temperature > maxTemperature ? ["temperature"] : []),
+  ];
+}

@@ -1,0 +1,53 @@
+import { isRecord } from "../rubric/fields.ts";
+import type { Subject } from "../scoring/verdict.ts";
+import type { Reading } from "./ask.ts";
+import { integersSchema, keyedSchema, objectSchema, readJsonObject, readKeyed } from "./json-reply.ts";
+
+/** What one call found, in the order of its items. This is the stored form. */
+export type Findings = { value: number; reason?: string }[];
+
+const longestReason = 2000;
+
+export function verdictsSchema(items: Pick<Subject, "scale">[], reasons: boolean): object {
+  return keyedSchema(
+    items.map(({ scale }) => {
+      const verdict = scale ? integersSchema(scale.min, scale.max) : { type: "boolean" };
+      // The reason comes first, or the judge would commit to a verdict and then argue against it.
+      return reasons ? objectSchema({ reason: { type: "string" }, verdict }) : verdict;
+    }),
+  );
+}
+
+/** All of a call's verdicts or none: a missing one is never guessed. */
+export function readVerdicts(
+  text: string,
+  items: Pick<Subject, "scale">[],
+  reasons: boolean,
+  judgedText: string,
+): Reading<Findings> {
+  const reply = readJsonObject(text, judgedText);
+  const entries = "value" in reply ? readKeyed(reply.value, items.length) : reply;
+  if ("complaint" in entries) return entries;
+
+  const findings: Findings = [];
+  for (const [index, { scale }] of items.entries()) {
+    const entry = entries.value[index];
+    const { verdict, reason } = isRecord(entry) ? entry : { verdict: entry, reason: undefined };
+    const value = scale ? readLevel(verdict, scale.min, scale.max) : yesOrNo.get(String(verdict).toLowerCase());
+    if (value === undefined || typeof verdict === "object") {
+      const expected = scale ? `a whole number from ${scale.min} to ${scale.max}` : "true or false";
+      return { complaint: `The verdict for item ${index + 1} must be ${expected}.` };
+    }
+    findings.push(
+      reasons && typeof reason === "string" ? { value, reason: reason.slice(0, longestReason) } : { value },
+    );
+  }
+  return { value: findings };
+}
+
+const yesOrNo = new Map(Object.entries({ true: 1, yes: 1, 1: 1, false: 0, no: 0, 0: 0 }));
+
+function readLevel(verdict: unknown, min: number, max: number): number | undefined {
+  const level = /^\d+$/.test(String(verdict)) ? Number(verdict) : Number.NaN;
+  return level >= min && level <= max ? level : undefined;
+}

@@ -1,0 +1,20 @@
+/** The largest input that the service takes. docs/api.md lists these; change both together. */
+export const limits = {
+  /** Below the 32 MiB of one RPC message, even when a body's text takes two bytes a character. */
+  bodyBytes: 15 * 1024 * 1024,
+  groups: 1024,
+  responsesPerGroup: 256,
+  criteria: 256,
+  messages: 512,
+  responseCharacters: 400_000,
+  /** With rubricCharacters, keeps a stored rubric inside D1's 2 MB row at three bytes a character. */
+  promptCharacters: 250_000,
+  rubricCharacters: 250_000,
+  criterionCharacters: 20_000,
+  patternCharacters: 500,
+  weight: 1e9,
+  draws: 16,
+  /** With retries, keeps one group inside Cloudflare's 10,000 subrequests. */
+  judgeCallsPerGroup: 1024,
+  deadlineSeconds: 3600,
+} as const;

@@ -1,0 +1,173 @@
+import type { Context } from "hono";
+import type { Child } from "hono/jsx";
+import type { OpenApiDocument } from "../api/openapi.ts";
+import { catalogue } from "../problem.ts";
+import { page } from "./layout.tsx";
+
+/** The part of JSON Schema that the reference shows. */
+interface Schema {
+  $ref?: string;
+  type?: string | string[];
+  enum?: unknown[];
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  allOf?: Schema[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  required?: string[];
+  description?: string;
+  default?: unknown;
+}
+
+type Content = { content?: Record<string, { schema?: Schema }> };
+
+interface Operation {
+  summary: string;
+  description: string;
+  parameters?: { name: string; in: string; schema: Schema; description?: string }[];
+  requestBody?: Content;
+  responses: Record<string, Content>;
+}
+
+function Prose({ text = "" }: { text?: string }) {
+  return <>{text.split("`").map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
+}
+
+function alternatives(schema: Schema): Schema[] {
+  return schema.anyOf ?? schema.oneOf ?? schema.allOf?.filter((part) => part.$ref) ?? [];
+}
+
+function typeOf(schema: Schema): Child {
+  const name = schema.$ref?.split("/").at(-1);
+  if (name) return <a href={`#${name}`}>{name}</a>;
+  if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
+  if (schema.items) return <>list of {typeOf(schema.items)}</>;
+  const options = alternatives(schema).map((option, index) => [index > 0 && " | ", typeOf(option)]);
+  return options.length > 0 ? options : [schema.type ?? "any"].flat().join(" | ");
+}
+
+function Fields({ schema }: { schema: Schema }) {
+  if (schema.items) return <Fields schema={schema.items} />;
+  if (!schema.properties)
+    return (
+      <>
+        {alternatives(schema).map((option) => (
+          <Fields schema={option} />
+        ))}
+      </>
+    );
+  return (
+    <ul class="fields">
+      {Object.entries(schema.properties).map(([name, field]) => {
+        const details = { ...field, ...field.allOf?.at(-1) };
+        return (
+          <li>
+            <code class="name">{name}</code> <span class="muted">{typeOf(field)}</span>
+            {schema.required?.includes(name) && <span class="tag">required</span>}
+            {details.default !== undefined && <span class="tag">default {JSON.stringify(details.default)}</span>}
+            <div>
+              <Prose text={details.description} />
+            </div>
+            <Fields schema={field} />
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+function Part({ title, schema, open }: { title: string; schema?: Schema; open?: boolean }) {
+  if (!schema) return null;
+  return (
+    <details open={open}>
+      <summary>
+        {title} <span class="muted">{typeOf(schema)}</span>
+      </summary>
+      <Fields schema={schema} />
+    </details>
+  );
+}
+
+function Endpoint({ id, method, path, operation }: { id: string; method: string; path: string; operation: Operation }) {
+  const query = (operation.parameters ?? []).filter((each) => each.in === "query");
+  const properties = Object.fromEntries(
+    query.map(({ name, schema, description }) => [name, { description, ...schema }]),
+  );
+  return (
+    <section id={id}>
+      <h3>
+        <code>
+          {method} {path}
+        </code>
+      </h3>
+      <p>
+        {operation.summary}. <Prose text={operation.description} />
+      </p>
+      <Part title="Query" schema={query.length > 0 ? { type: "object", properties } : undefined} />
+      <Part title="Body" schema={operation.requestBody?.content?.["application/json"]?.schema} open />
+      <Part title="Reply" schema={operation.responses[200]?.content?.["application/json"]?.schema} />
+    </section>
+  );
+}
+
+export function referencePage(
+  c: Context,
+  { info, paths = {}, components }: OpenApiDocument,
+): Response | Promise<Response> {
+  const endpoints = Object.entries(paths).flatMap(([path, item]) =>
+    Object.entries(item as Record<string, Operation>).map(([method, operation]) => ({
+      id: `${method}${path}`.replace(/\W+/g, "-"),
+      method: method.toUpperCase(),
+      path,
+      operation,
+    })),
+  );
+  return page(
+    c,
+    "API reference",
+    <>
+      <h1>API reference</h1>
+      <p>
+        {info.description} Send your key as <code>Authorization: Bearer KEY</code>, or as the Basic password. For
+        programs: <a href="/openapi.json">openapi.json</a>.
+      </p>
+      <table>
+        {endpoints.map(({ id, method, path, operation }) => (
+          <tr>
+            <td>
+              <a href={`#${id}`}>
+                <code>
+                  {method} {path}
+                </code>
+              </a>
+            </td>
+            <td>{operation.summary}</td>
+          </tr>
+        ))}
+      </table>
+      <h2>Routes</h2>
+      {endpoints.map((endpoint) => (
+        <Endpoint {...endpoint} />
+      ))}
+      <h2>Shapes</h2>
+      {Object.entries((components?.schemas ?? {}) as Record<string, Schema>).map(([name, schema]) => (
+        <section id={name}>
+          <Part title={name} schema={schema} open />
+        </section>
+      ))}
+      <h2>Errors</h2>
+      <table>
+        {Object.entries(catalogue).map(([code, { status, title, retryable }]) => (
+          <tr id={code}>
+            <td>
+              {status} <code>{code}</code>
+            </td>
+            <td>
+              {title}. {retryable && <span class="tag">retryable</span>}
+            </td>
+          </tr>
+        ))}
+      </table>
+    </>,
+  );
+}

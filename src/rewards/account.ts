@@ -1,0 +1,77 @@
+import { batched, batchedWrite } from "../batched.ts";
+import type { Model } from "../config.ts";
+import type { Env } from "../env.ts";
+import type { Line } from "../judge/ask.ts";
+import { costOf, isPriced, type Tokens, totalUsage, type Usage, unpriced } from "../judge/spend.ts";
+import { Problem } from "../problem.ts";
+import type { Settlement } from "../runs/ledger.ts";
+import type { Amount, Budget } from "../runs/shapes.ts";
+import type { SlotPool } from "./slot-pool.ts";
+
+export interface Payer {
+  keyId: string;
+  run?: string;
+  /** Where the run has one, each call must be reserved first. */
+  budget?: Budget | null;
+}
+
+/** What one piece of work spends. */
+export class Account {
+  readonly usage: Usage = totalUsage([]);
+  readonly #settlements: Promise<unknown>[] = [];
+
+  constructor(
+    private readonly env: Env,
+    readonly payer: Payer,
+  ) {}
+
+  line(model: Model, slots: SlotPool, counter: "judge_calls" | "generator_calls"): Line {
+    return {
+      model,
+      takeSlot: () => slots.take(),
+      reserve: async (most) => {
+        if (this.payer.budget?.cost !== undefined && !isPriced(model)) throw unpriced(`${model.model} has no prices`);
+        const reserved = amountOf(model, most);
+        const ticket = this.payer.budget ? await this.#reserve(reserved) : undefined;
+        this.usage[counter] += 1;
+        return (used) => {
+          this.#count(model, used);
+          // If this is lost, the whole reservation stays charged, and the cap still holds.
+          if (ticket)
+            this.#settlements.push(this.#settle({ ticket, reserved, used: amountOf(model, used) }).catch(() => {}));
+        };
+      },
+    };
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.#settlements);
+  }
+
+  #count(model: Model, tokens: Tokens): void {
+    this.usage.input_tokens += tokens.input;
+    this.usage.cached_input_tokens += tokens.cachedInput;
+    this.usage.output_tokens += tokens.output;
+    this.usage.cost += costOf(model, tokens);
+  }
+
+  get #run() {
+    return this.env.RUN.getByName(this.payer.run ?? "");
+  }
+
+  readonly #reserveOnce = batched<Amount, string | null>(async (amounts) => {
+    const grants = await this.#run.reserve(this.payer.run ?? "", amounts);
+    return grants.map((grant) => ("problem" in grant ? Problem.from(grant.problem) : grant.value));
+  });
+
+  /** The ledger answers null when the amount does not fit yet, but may once calls in flight are settled. */
+  async #reserve(amount: Amount): Promise<string> {
+    return (await this.#reserveOnce(amount)) ?? this.#reserve(amount);
+  }
+
+  readonly #settle = batchedWrite<Settlement>((settlements) => this.#run.settle(settlements));
+}
+
+function amountOf(model: Model, tokens: Tokens): Amount {
+  return { calls: 1, tokens: tokens.input + tokens.output, cost: costOf(model, tokens) };
+}

@@ -1,0 +1,54 @@
+import type { Env } from "../env.ts";
+import { hashOf } from "../hash.ts";
+import { Problem } from "../problem.ts";
+import { failuresAllowed, windowSize } from "../runs/failure-window.ts";
+import { causeOf, fill, needsSiblings, unscoredProblem } from "./fill.ts";
+import type { Order } from "./order.ts";
+import type { Group } from "./prepare.ts";
+import type { Scores } from "./shapes.ts";
+import type { Membership } from "./siblings.ts";
+import { scoresOf, type Tally } from "./tally.ts";
+
+/** The key under which a group's siblings meet, or undefined when it needs none from other requests. */
+export function siblingKey(group: Group, { settings, scorer, payer }: Order): string | undefined {
+  const { on_failure, group_size, run, step } = settings;
+  const isWhole = group.answers.length >= (group_size ?? 2);
+  if (on_failure !== "fill" || isWhole) return undefined;
+  return hashOf([run ?? payer.keyId, step, scorer, group_size, group.prompt, group.rubric?.id, group.reference]);
+}
+
+/** Applies `on_failure` to one method's scores. `member` is given where siblings arrive in other requests. */
+export async function applyFailurePolicy(
+  tally: Tally,
+  group: Group,
+  order: Order,
+  member?: Membership,
+): Promise<Scores> {
+  const { on_failure, float32 } = order.settings;
+  const unscored = tally.rewards.indexOf(null);
+  if (unscored < 0 || on_failure === "null") return scoresOf(tally);
+  if (on_failure === "error") throw unscoredProblem(tally.results, unscored, group.at);
+
+  const siblings =
+    member && needsSiblings(tally)
+      ? await member.siblings(order.deadline)
+      : { rewards: tally.rewards.filter((reward) => reward !== null), approximate: false };
+  return fill(tally, siblings, float32, group.at);
+}
+
+/** Filling is sound for the odd failure. When failures are common, the run should stop and say why. */
+export async function refuseFrequentFailures(
+  env: Env,
+  { rewards, results }: Tally,
+  { window, settings }: Order,
+): Promise<void> {
+  if (!window || !rewards.includes(null)) return;
+  const numbers = rewards.flatMap((reward, index) => (reward === null ? window.firstNumber + index : []));
+  const failures = await env.RUN.getByName(window.name).recordFailures(numbers);
+  if (settings.on_failure !== "fill" || failures <= failuresAllowed) return;
+  const latest = causeOf(results[rewards.lastIndexOf(null)]);
+  throw new Problem(
+    "too_many_failures",
+    `${failures} of the last ${windowSize} responses went unscored. Latest: ${latest}`,
+  );
+}

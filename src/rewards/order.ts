@@ -1,0 +1,21 @@
+import type { Payer } from "./account.ts";
+import type { Priority } from "./judge-gate.ts";
+import type { RewardSettings } from "./shapes.ts";
+
+/** Who wants a piece of work done, and by when. */
+export interface Commission {
+  payer: Payer;
+  priority: Priority;
+  /** In milliseconds since 1970. */
+  deadline: number;
+}
+
+/** How one group is to be scored. */
+export interface Order extends Commission {
+  settings: RewardSettings;
+  scorer: string;
+  /** Draws are numbered from here. A later number asks the same question afresh, past the stored verdicts. */
+  firstDraw: number;
+  /** The Run object that counts failures, and the number there of this group's first response. */
+  window?: { name: string; firstNumber: number };
+}

@@ -1,0 +1,134 @@
+import type { z } from "zod";
+import type { Database } from "../db/database.ts";
+import { findRubrics, type RubricRecord } from "../db/rubrics.ts";
+import { hashOf } from "../hash.ts";
+import { limits } from "../limits.ts";
+import { type Path, Problem } from "../problem.ts";
+import { type ChatText, type Message, readPrompt, toMessages } from "../rubric/conversation.ts";
+import { readRubric } from "../rubric/read-rubric.ts";
+import { type Compilation, isStoredId, makeCompilation, makeRubric, type Rubric } from "../rubric/rubric.ts";
+import {
+  answerOf,
+  countCharacters,
+  hasLoneClosingTag,
+  opensThinking,
+  policyTurns,
+  type Thinking,
+  type ThinkingTally,
+} from "../scoring/answer.ts";
+import type { Material } from "../scoring/plan.ts";
+import type { groupSchema, RewardSettings } from "./shapes.ts";
+
+export interface Answer {
+  id: string;
+  /** Absent when only stored verdicts may be used. */
+  text?: string;
+}
+
+/** What a group was asked, and how it is marked. */
+export interface Task {
+  prompt: Message[];
+  rubric?: Rubric;
+  compilation?: Compilation;
+  /** Whether D1 already has the rubric and the compilation. */
+  stored: boolean;
+}
+
+export interface Group extends Task {
+  /** Where it stands in the request, for errors. */
+  at: Path;
+  reference?: string;
+  answers: Answer[];
+  lengths?: number[];
+}
+
+export interface GivenTask {
+  prompt?: ChatText | null;
+  rubric?: unknown;
+}
+
+export function materialOf(
+  { rubric, compilation, reference }: Task & Pick<Group, "reference">,
+  step?: number,
+): Material {
+  return { checklist: rubric, dimensions: compilation?.dimensions, reference, step };
+}
+
+export function responseIdOf(answer: string): string {
+  return `rs_${hashOf(answer)}`;
+}
+
+/** Fetches every stored rubric that these name, in one trip, and gives the function that reads each of them. */
+export async function taskReader(db: Database, given: GivenTask[]): Promise<(task: GivenTask, at: Path) => Task> {
+  const stored = await findRubrics(db, [...new Set(given.map(({ rubric }) => rubric).filter(isStoredId))]);
+  return (task, at) => (isStoredId(task.rubric) ? storedTask(task, stored.get(task.rubric), at) : inlineTask(task, at));
+}
+
+function storedTask({ prompt, rubric: id }: GivenTask, record: RubricRecord | undefined, at: Path): Task {
+  if (!record) throw new Problem("not_found", `${id} is not stored here. Send the rubric itself.`, [...at, "rubric"]);
+  const { rubric, compilation } = record;
+  return { prompt: prompt ? readPrompt(prompt, [...at, "prompt"]) : rubric.prompt, rubric, compilation, stored: true };
+}
+
+/** For routes that make no sense without a rubric. */
+export async function readRubricTask(db: Database, given: GivenTask): Promise<Task & { rubric: Rubric }> {
+  const { rubric, ...task } = (await taskReader(db, [given]))(given, []);
+  if (!rubric) throw new Problem("invalid_request", "rubric: is required.", ["rubric"]);
+  return { ...task, rubric };
+}
+
+function inlineTask(task: GivenTask, at: Path): Task {
+  const given =
+    task.rubric === undefined || task.rubric === null ? undefined : readRubric(task.rubric, [...at, "rubric"]);
+  const text = task.prompt ?? given?.prompt;
+  if (text === undefined) {
+    throw new Problem("invalid_request", "The prompt is missing. Give the question that was answered.", [
+      ...at,
+      "prompt",
+    ]);
+  }
+  const prompt = readPrompt(text, [...at, "prompt"]);
+  if (!given) return { prompt, stored: true };
+  const rubric = makeRubric(prompt, given);
+  return { prompt, rubric, compilation: given.dimensions && makeCompilation(rubric, given.dimensions), stored: false };
+}
+
+/** A group as a caller sends it. Trainer routes add what the templated prompt showed. */
+export type GivenGroup = z.infer<typeof groupSchema> & { opensThinking?: boolean };
+
+export function readAnswers(
+  given: GivenGroup,
+  { prompt }: Task,
+  settings: Pick<RewardSettings, "thinking" | "length_penalty">,
+  at: Path,
+): Pick<Group, "answers" | "lengths"> & { tally: ThinkingTally } {
+  const turns = given.responses.map((response, index) => readTurns(response, prompt, [...at, "responses", index]));
+  const shown = given.opensThinking ?? opensThinking(prompt.at(-1)?.content ?? "");
+  const said: Thinking | undefined = shown && settings.thinking !== "none" ? "prefilled" : settings.thinking;
+  const texts = turns.map((each) => answerOf(each, said ?? "auto"));
+  const countable = settings.length_penalty?.unit === "characters";
+  return {
+    answers: texts.map((text) => ({ id: responseIdOf(text), text })),
+    lengths: given.lengths ?? (countable ? texts.map(countCharacters) : undefined),
+    tally: said
+      ? { responses: 0, loneClosingTags: 0 }
+      : { responses: turns.length, loneClosingTags: turns.filter(hasLoneClosingTag).length },
+  };
+}
+
+function readTurns(response: ChatText, prompt: Message[], at: Path): string[] {
+  const messages = toMessages(response, "assistant");
+  if (messages.reduce((length, { content }) => length + content.length, 0) > limits.responseCharacters) {
+    throw new Problem("too_large", `A response may hold ${limits.responseCharacters} characters.`, at);
+  }
+  if (messages.length > 0 && !messages.some(({ role }) => role === "assistant")) {
+    throw new Problem("invalid_request", 'A response given as messages needs one with the role "assistant".', at);
+  }
+  return policyTurns(messages, prompt);
+}
+
+export function checkLengths(lengths: unknown[] | null | undefined, count: number, needed: boolean, at: Path): void {
+  if (lengths ? lengths.length === count : !needed) return;
+  const advice = `\`length_penalty\` needs \`lengths\`: one number for each of the group's ${count} responses.`;
+  throw new Problem("invalid_request", advice, [...at, "lengths"]);
+}

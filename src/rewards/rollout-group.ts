@@ -1,0 +1,172 @@
+import { DurableObject } from "cloudflare:workers";
+import { batchedWrite } from "../batched.ts";
+import { generatorOf, judgeNamed, type Model } from "../config.ts";
+import { openDatabase } from "../db/database.ts";
+import { type RubricRecord, storeRubrics } from "../db/rubrics.ts";
+import { addUsage, type UsageRow } from "../db/usage.ts";
+import type { Env } from "../env.ts";
+import type { ChecklistBrief } from "../generate/checklist.ts";
+import { type CompileOptions, RubricWorkshop } from "../generate/workshop.ts";
+import { hashOf } from "../hash.ts";
+import type { Line } from "../judge/ask.ts";
+import type { Usage } from "../judge/spend.ts";
+import { describeError, log } from "../log.ts";
+import { type Packed, pack } from "../problem.ts";
+import type { Message } from "../rubric/conversation.ts";
+import type { Compilation, Rubric } from "../rubric/rubric.ts";
+import { type MethodName, readsDimensions } from "../scoring/methods.ts";
+import { planFor } from "../scoring/plan.ts";
+import { Account } from "./account.ts";
+import { byDeadline } from "./deadline.ts";
+import { applyFailurePolicy, refuseFrequentFailures, siblingKey } from "./failure-policy.ts";
+import { GroupJudging, settleAll } from "./group-judging.ts";
+import type { Commission, Order } from "./order.ts";
+import { type Group, materialOf } from "./prepare.ts";
+import type { GroupRewards } from "./shapes.ts";
+import { type Membership, Siblings } from "./siblings.ts";
+import { SlotPool } from "./slot-pool.ts";
+import { type Tally, tally } from "./tally.ts";
+import { VerdictSource } from "./verdict-source.ts";
+
+export interface Delivery<T> {
+  value: T;
+  usage: Usage;
+  /** Set when D1 would not take something. The value is still sound. */
+  storageFailed: boolean;
+}
+
+interface Tallies {
+  compilation?: Compilation;
+  byMethod: [MethodName, Tally][];
+}
+
+/** Locally each object leaves a file, so prompts share a fixed number of them. */
+const objectCount = 256;
+
+/** Equal questions have equal prompts, so they all meet in one object. */
+export function rolloutGroupFor(env: Env, prompt: Message[]): DurableObjectStub<RolloutGroup> {
+  return env.ROLLOUT_GROUP.getByName(String(Number.parseInt(hashOf(prompt).slice(0, 8), 16) % objectCount));
+}
+
+/** Does all paid work for its prompts, so that equal work in flight is done once and outlives its caller. */
+export class RolloutGroup extends DurableObject<Env> {
+  readonly #db = openDatabase(this.env);
+  readonly #verdicts = new VerdictSource(this.#db);
+  readonly #workshop = new RubricWorkshop(this.#db);
+  readonly #siblings = new Siblings(this.ctx.storage);
+  readonly #pools = new Map<string, SlotPool>();
+  readonly #storeRubric = batchedWrite<RubricRecord>((records) => storeRubrics(this.#db, records), 16);
+  readonly #addUsage = batchedWrite<UsageRow>((rows) => addUsage(this.#db, rows));
+
+  score(group: Group, order: Order): Promise<Packed<Delivery<GroupRewards>>> {
+    const key = siblingKey(group, order);
+    const ids = group.answers.map(({ id }) => id);
+    const size = order.settings.group_size;
+    return pack(
+      key
+        ? this.#siblings.join(key, ids, size, (member) => this.#score(group, order, member))
+        : this.#score(group, order),
+    );
+  }
+
+  generate(brief: ChecklistBrief, commission: Commission): Promise<Packed<Delivery<RubricRecord>>> {
+    return this.#write(commission, (line) => this.#workshop.checklist(brief, line));
+  }
+
+  compile(rubric: Rubric, options: CompileOptions, commission: Commission): Promise<Packed<Delivery<Compilation>>> {
+    return this.#write(commission, (line) => this.#workshop.compilation(rubric, options, line));
+  }
+
+  override alarm(): Promise<void> {
+    return this.#siblings.sweep();
+  }
+
+  #write<T>(commission: Commission, work: (line: Line) => Promise<T>): Promise<Packed<Delivery<T>>> {
+    const delivery = this.#paidBy(commission, async (account) => ({
+      value: await work(this.#line(account, commission, "generator_calls", generatorOf(this.env))),
+      storageFailed: false,
+    }));
+    return pack(byDeadline(delivery, commission.deadline));
+  }
+
+  async #score(group: Group, order: Order, member?: Membership): Promise<Delivery<GroupRewards>> {
+    const judged = this.#paidBy(order, (account) => this.#judge(group, order, account));
+    judged.then(
+      ({ value }) => member?.record(value.byMethod[0]?.[1].rewards ?? []),
+      () => member?.record([]),
+    );
+    try {
+      const delivery = await byDeadline(judged, order.deadline);
+      const { compilation, byMethod } = delivery.value;
+      const [[, first], ...others] = byMethod as [[MethodName, Tally], ...Tallies["byMethod"]];
+      await refuseFrequentFailures(this.env, first, order);
+      const scores = await applyFailurePolicy(first, group, order, member);
+      // Only the first method trains, so only it is filled.
+      const also = others.map(([name, { standings: _, ...rest }]) => [name, rest]);
+      const ids = { rubric_id: group.rubric?.id ?? null, compilation_id: compilation?.id };
+      return { ...delivery, value: { ...ids, ...scores, ...(also.length > 0 && { also: Object.fromEntries(also) }) } };
+    } catch (error) {
+      member?.vacate();
+      throw error;
+    }
+  }
+
+  async #judge(group: Group, order: Order, account: Account): Promise<Omit<Delivery<Tallies>, "usage">> {
+    const { settings } = order;
+    const { rubric } = group;
+    const names = [...new Set([settings.method, ...settings.also])];
+    const stored = !rubric || group.stored || succeeds(this.#storeRubric({ rubric, compilation: group.compilation }));
+
+    let { compilation } = group;
+    if (rubric && !compilation && names.some(readsDimensions)) {
+      const writer = this.#line(account, order, "generator_calls", generatorOf(this.env));
+      compilation = await this.#workshop.compilation(rubric, { domain: settings.domain }, writer);
+    }
+
+    const line = this.#line(account, order, "judge_calls", judgeNamed(this.env, settings.judge));
+    const judging = new GroupJudging(this.#verdicts, line, account.usage, order.firstDraw);
+    const byMethod = await settleAll(
+      names.map(async (name): Promise<[MethodName, Tally]> => {
+        const plan = planFor(name, materialOf({ ...group, compilation }, settings.step), settings, group.at);
+        return [name, tally(plan, await judging.judge(plan, group.prompt, group.answers), group.lengths, settings)];
+      }),
+    );
+    return { value: { compilation, byMethod }, storageFailed: !(await stored) || judging.storageFailed };
+  }
+
+  /** Runs work to its end, whether or not the caller waits, and records what it spent even if it fails. */
+  #paidBy<T>(
+    { payer }: Commission,
+    work: (account: Account) => Promise<Omit<Delivery<T>, "usage">>,
+  ): Promise<Delivery<T>> {
+    const account = new Account(this.env, payer);
+    const { usage } = account;
+    const record = async () => {
+      await account.settled();
+      const spent = usage.judge_calls + usage.generator_calls + usage.reused_calls > 0;
+      if (spent) await succeeds(this.#addUsage({ ...usage, run: payer.run ?? "", key_id: payer.keyId }));
+    };
+    const delivery = work(account)
+      .finally(record)
+      .then((done) => ({ ...done, usage }));
+    this.ctx.waitUntil(delivery.catch(() => undefined));
+    return delivery;
+  }
+
+  #line(account: Account, { priority }: Commission, counter: "judge_calls" | "generator_calls", model: Model): Line {
+    const key = `${priority} ${model.name}`;
+    const pool = this.#pools.get(key) ?? new SlotPool(this.env, model, priority);
+    this.#pools.set(key, pool);
+    return account.line(model, pool, counter);
+  }
+}
+
+async function succeeds(write: Promise<void>): Promise<boolean> {
+  try {
+    await write;
+    return true;
+  } catch (error) {
+    log("storage_failed", { error: describeError(error) });
+    return false;
+  }
+}

@@ -1,0 +1,150 @@
+import { embeddedName, embeddedNotice, generatorOf, judgeNamed, type Model } from "../config.ts";
+import { openDatabase } from "../db/database.ts";
+import type { Env } from "../env.ts";
+import { droppedParameters } from "../judge/profiles.ts";
+import { totalUsage } from "../judge/spend.ts";
+import { limits } from "../limits.ts";
+import { type Path, Problem, unpack } from "../problem.ts";
+import type { Admission } from "../runs/run.ts";
+import type { Scorer } from "../runs/shapes.ts";
+import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts";
+import { sum } from "../scoring/formulas.ts";
+import { readsDimensions } from "../scoring/methods.ts";
+import { planFor, refuseUnusedOptions } from "../scoring/plan.ts";
+import type { Priority } from "./judge-gate.ts";
+import { checkLengths, type GivenGroup, type Group, materialOf, readAnswers, taskReader } from "./prepare.ts";
+import { rolloutGroupFor } from "./rollout-group.ts";
+import { scorerOf } from "./scorer.ts";
+import type { RewardSettings, RewardsReply } from "./shapes.ts";
+import { summarize } from "./tally.ts";
+
+export interface Caller {
+  keyId: string;
+  /** A trainer never gets the embedded judge by default. */
+  training?: boolean;
+  priority?: Priority;
+  firstDraw?: number;
+}
+
+/** The one way in for training, the CLI and everything else that scores. */
+export async function scoreGroups(
+  env: Env,
+  settings: RewardSettings,
+  given: GivenGroup[],
+  caller: Caller,
+  pathOf: (index: number) => Path = (index) => ["groups", index],
+): Promise<RewardsReply> {
+  const readTask = await taskReader(openDatabase(env), given);
+  const thinking: ThinkingTally = { responses: 0, loneClosingTags: 0 };
+  const groups = given.map((each, index): Group => {
+    const at = pathOf(index);
+    const task = readTask(each, at);
+    const { tally, ...answers } = readAnswers(each, task, settings, at);
+    thinking.responses += tally.responses;
+    thinking.loneClosingTags += tally.loneClosingTags;
+    return { ...task, ...answers, at, reference: each.reference ?? undefined };
+  });
+  return scorePrepared(env, settings, groups, caller, thinking);
+}
+
+export async function scorePrepared(
+  env: Env,
+  settings: RewardSettings,
+  groups: Group[],
+  caller: Caller,
+  thinking: ThinkingTally = { responses: 0, loneClosingTags: 0 },
+): Promise<RewardsReply> {
+  const deadline = Date.now() + settings.deadline_s * 1000;
+  const judge = judgeNamed(env, settings.judge);
+  refuseUnusedOptions([settings.method, ...settings.also], settings);
+  refuseUnclearThinking(thinking);
+  // Every group is checked before any is sent, so a bad request costs nothing.
+  const calls = sum(groups.map((group) => checkGroup(group, settings)));
+  if (calls > 0 && (caller.training || settings.run)) refuseEmbeddedByDefault(judge, settings);
+
+  const scorer = scorerOf(settings, judge);
+  const admission = await admit(env, settings, scorer, caller, thinking, groups);
+  let firstNumber = admission?.firstNumber ?? 0;
+  const deliveries = await Promise.all(
+    groups.map(async (group) => {
+      const window = admission && { name: admission.name, firstNumber };
+      firstNumber += group.answers.length;
+      const order = {
+        settings,
+        scorer: scorer.id,
+        deadline,
+        window,
+        firstDraw: caller.firstDraw ?? 0,
+        priority: caller.priority ?? "reward",
+        payer: { keyId: caller.keyId, run: settings.run, budget: admission?.budget },
+      };
+      return unpack(await rolloutGroupFor(env, group.rubric?.prompt ?? group.prompt).score(group, order));
+    }),
+  );
+
+  const scored = deliveries.map(({ value }) => value);
+  const usage = totalUsage(deliveries.map((delivery) => delivery.usage));
+  const usedEmbedded = (calls > 0 && judge.binding) || (usage.generator_calls > 0 && generatorOf(env).binding);
+  return {
+    scorer: scorer.id,
+    judge: {
+      name: judge.name,
+      model: judge.model,
+      dropped_parameters: droppedParameters(judge.profile, Number(scorer.settings.temperature)),
+    },
+    usage,
+    warnings: [
+      ...(usedEmbedded ? [embeddedNotice] : []),
+      ...(deliveries.some(({ storageFailed }) => storageFailed) ? [storageWarning] : []),
+    ],
+    summary: summarize(scored),
+    groups: scored,
+  };
+}
+
+const storageWarning = "The database refused a write. These rewards are sound, but a retry would be judged again.";
+
+/** Gives the most judge calls that the group can need. */
+function checkGroup(group: Group, settings: RewardSettings): number {
+  const { at, answers } = group;
+  checkLengths(group.lengths, answers.length, settings.length_penalty !== undefined, at);
+  const perResponse = [...new Set([settings.method, ...settings.also])].map((name) => {
+    const { question, draws, ruled, basis } = planFor(name, materialOf(group, settings.step), settings, at);
+    const toBeCompiled = readsDimensions(name) && !group.compilation && ruled.length < basis.criteria.length;
+    const items = Math.max(question.items.length, toBeCompiled ? 5 : 0);
+    return draws * Math.ceil(items / (settings.items_per_call ?? limits.criteria));
+  });
+  const calls = answers.length * sum(perResponse);
+  if (calls > limits.judgeCallsPerGroup) {
+    const advice = "Split the group, raise `items_per_call` or lower `draws`.";
+    throw new Problem(
+      "too_large",
+      `This group needs ${calls} judge calls; the limit is ${limits.judgeCallsPerGroup}. ${advice}`,
+      at,
+    );
+  }
+  return calls;
+}
+
+function refuseEmbeddedByDefault(judge: Model, settings: RewardSettings): void {
+  if (!judge.binding || settings.judge === embeddedName) return;
+  const advice = `To train on it all the same, ask for it by name: judge=${embeddedName}.`;
+  throw new Problem("embedded_judge_refused", `${embeddedNotice} ${advice}`, ["judge"]);
+}
+
+/** A request that names no run and fills nothing has no state to keep, and skips the trip. */
+async function admit(
+  env: Env,
+  { run, on_failure, allow_scorer_change }: RewardSettings,
+  scorer: Scorer,
+  { keyId }: Caller,
+  thinking: ThinkingTally,
+  groups: Group[],
+): Promise<(Admission & { name: string }) | undefined> {
+  if (run === undefined && on_failure !== "fill") return undefined;
+  // No run's name has a space.
+  const name = run ?? `${keyId} ${scorer.id}`;
+  const responses = sum(groups.map(({ answers }) => answers.length));
+  const application = { name: run, scorer, changeIsMeant: allow_scorer_change, responses, thinking };
+  return { ...unpack(await env.RUN.getByName(name).admit(application)), name };
+}

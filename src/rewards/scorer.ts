@@ -1,0 +1,34 @@
+import type { Model } from "../config.ts";
+import { hashOf } from "../hash.ts";
+import { temperatureOf, templateHash } from "../judge/prompt.ts";
+import type { Scorer } from "../runs/shapes.ts";
+import { methods } from "../scoring/methods.ts";
+import { optionsFor } from "../scoring/plan.ts";
+import type { RewardSettings } from "./shapes.ts";
+
+/** Fingerprints all that decides a reward. Defaults are filled in first, so that spelling one out changes nothing. */
+export function scorerOf(given: RewardSettings, judge: Model): Scorer {
+  const options = optionsFor(given.method, given);
+  const draws = options.draws ?? methods[given.method].draws ?? 1;
+  const settings = sorted({
+    ...options,
+    method: given.method,
+    draws,
+    temperature: temperatureOf(options, draws),
+    reasons: options.reasons || undefined,
+    failure_clauses: options.failure_clauses === false ? false : undefined,
+    category_labels: options.category_labels === false ? false : undefined,
+    categories: options.categories && [...new Set(options.categories)].sort(),
+    category_weights: options.category_weights && sorted(options.category_weights),
+    tag_weights: options.tag_weights && sorted(options.tag_weights),
+    thinking: given.thinking ?? "auto",
+    judge: `${judge.model} (${judge.identity.slice(0, 12)})`,
+    template: templateHash.slice(0, 12),
+  });
+  return { id: `sc_${hashOf(settings)}`, settings };
+}
+
+function sorted(record: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(record).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+}

@@ -1,0 +1,46 @@
+import { batched } from "../batched.ts";
+import type { Database } from "../db/database.ts";
+import { findVerdicts, storeVerdicts, type VerdictRow } from "../db/verdicts.ts";
+import type { Failure } from "../judge/failure.ts";
+import type { Findings } from "../judge/verdict-reply.ts";
+import { describeError, log } from "../log.ts";
+import { SharedWork } from "./shared-work.ts";
+
+export type Found = { findings: Findings; unstored?: true } | { failure: Failure };
+
+/** Same question, one payment, one answer: from a call in flight, from D1, or failing both from `produce`. */
+export class VerdictSource {
+  readonly #work = new SharedWork<Found>();
+
+  constructor(private readonly db: Database) {}
+
+  readonly #find = batched<string, Findings | undefined>((keys) => findVerdicts(this.db, keys), 1024);
+  readonly #store = batched<VerdictRow, Findings>((rows) => storeVerdicts(this.db, rows));
+
+  /** The key is in flight from before D1 is read until after it is written, so no request can slip between. */
+  get(key: string, produce: () => Promise<Found>): Promise<Found> {
+    return this.#work.once(key, async () => {
+      const stored = await this.#find(key);
+      if (stored) return { findings: stored };
+      const made = await produce();
+      return "failure" in made ? made : this.keep(key, made.findings);
+    });
+  }
+
+  async peek(key: string): Promise<Found> {
+    const findings = await this.#find(key);
+    if (findings) return { findings };
+    const message = "No verdict is stored for this response with this judge and these options. Score it first.";
+    return { failure: { code: "verdict_not_stored", message } };
+  }
+
+  /** A verdict that was paid for is returned even if D1 will not take it. */
+  async keep(key: string, findings: Findings): Promise<Found> {
+    try {
+      return { findings: await this.#store({ key, findings }) };
+    } catch (error) {
+      log("storage_failed", { error: describeError(error) });
+      return { findings, unstored: true };
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { limits } from "../limits.ts";
+import { type Path, Problem } from "../problem.ts";
+
+export const messageSchema = z.object({ role: z.string(), content: z.string() });
+export type Message = z.infer<typeof messageSchema>;
+
+const textPart = z.object({ text: z.string({ error: "only text can be judged: remove image and audio parts." }) });
+
+/** Not strict: trainers add fields of their own, such as `reasoning_content`, that are not part of the text. */
+const chatMessage = z
+  .object({
+    role: z.string().min(1).max(64),
+    content: z.union([z.string(), z.array(textPart), z.null()], { error: "must be a string or a list of text parts." }),
+  })
+  .meta({ id: "Message" });
+
+export const chatText = z.union([z.string(), z.array(chatMessage).max(limits.messages), chatMessage], {
+  error: 'must be a string, or chat messages such as [{"role": "user", "content": "…"}].',
+});
+export type ChatText = z.infer<typeof chatText>;
+
+export function toMessages(text: ChatText, role: "user" | "assistant"): Message[] {
+  return [text].flat().map((message) => {
+    const given = typeof message === "string" ? { role, content: message } : message;
+    const content = Array.isArray(given.content) ? given.content.map((part) => part.text).join("") : given.content;
+    // A lone surrogate, left by a cut token, makes some judge servers fail.
+    return { role: given.role.toLowerCase(), content: (content ?? "").toWellFormed() };
+  });
+}
+
+export function readPrompt(text: ChatText, at: Path): Message[] {
+  const messages = toMessages(text, "user");
+  if (messages.every(({ content }) => content.trim() === "")) {
+    throw new Problem("invalid_request", "The prompt is empty. Give the question that was answered.", at);
+  }
+  if (JSON.stringify(messages).length > limits.promptCharacters) {
+    throw new Problem("too_large", `A prompt may hold ${limits.promptCharacters} characters.`, at);
+  }
+  return messages;
+}

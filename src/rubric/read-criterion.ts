@@ -1,0 +1,128 @@
+import { type Path, Problem } from "../problem.ts";
+import { nearest, validate } from "../validate.ts";
+import { Fields, isRecord, withoutNulls } from "./fields.ts";
+import { type Category, type Criterion, categories, criterionSchema } from "./rubric.ts";
+
+export const textNames = [
+  "text",
+  "criterion",
+  "requirement",
+  "rubric_item",
+  "criteria_description",
+  "description",
+  "question",
+] as const;
+export const weightNames = ["weight", "points"] as const;
+
+export interface CriterionAsGiven {
+  criterion: Criterion;
+  weighted: boolean;
+  /** Whether it has RaR's fields, and a weight that RaR's generator gives. */
+  spelledLikeRar: boolean;
+}
+
+/** Reads one criterion in any known spelling. Fields that mean nothing to scoring, such as `id`, are passed over. */
+export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
+  const fields = new Fields(isRecord(given) ? given : { text: given });
+  const text = fields.find(...textNames);
+  if (typeof text?.value !== "string") {
+    const advice = `A criterion is a string, or an object with its text in one of: ${textNames.join(", ")}.`;
+    throw new Problem("invalid_rubric", advice, text && isRecord(given) ? [...at, text.key] : at);
+  }
+  refuseMisspeltFields(fields, at);
+  refuseForeignRule(fields, text.value, at);
+
+  const weight = fields.find(...weightNames);
+  const label = fields.value("category");
+  const named = typeof label === "string" ? categoryNamed(label) : undefined;
+  const prefixed = splitCategoryPrefix(text.value.toWellFormed());
+  const category = named ?? prefixed.category;
+  const tags = [fields.value("tags"), named ? [] : label, fields.value("axis")].flatMap(readTags);
+  const criterion = validate(
+    criterionSchema,
+    {
+      text: prefixed.text,
+      weight: weight ? readWeight(weight.value, [...at, weight.key]) : 1,
+      title: fields.value("title", "name") || undefined,
+      category,
+      tags: tags.length > 0 ? tags : undefined,
+      rule: withoutNulls(fields.value("rule")),
+      scale: withoutNulls(fields.value("scale")) ?? readLevelColumns(fields),
+    },
+    "invalid_rubric",
+    at,
+  );
+  if (criterion.scale && (criterion.rule || category === "pitfall")) {
+    throw new Problem("invalid_rubric", "A rule or a pitfall is yes or no, so it cannot have a scale.", [
+      ...at,
+      "scale",
+    ]);
+  }
+  const hasRarFields = fields.find("title") !== undefined && fields.find("description") === text;
+  return {
+    criterion,
+    weighted: weight !== undefined,
+    spelledLikeRar: hasRarFields && weight !== undefined && [5, 4, 3, 2, 1, -1, -2].includes(criterion.weight),
+  };
+}
+
+function readWeight(value: unknown, at: Path): number {
+  const written = typeof value === "string" ? value.trim().replace("\u2212", "-") : String(value);
+  // A comma before exactly three digits could mark thousands or decimals, so it does not match.
+  if (typeof value === "object" || !/^[+-]?(\d+(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)(e[+-]?\d+)?$/i.test(written)) {
+    const shown = JSON.stringify(written.slice(0, 40));
+    throw new Problem("invalid_rubric", `The weight ${shown} is not a plain number. Write it like 5 or -0.5.`, at);
+  }
+  return Number(written.replace(",", "."));
+}
+
+/** A weight under another name would otherwise pass for no weight, and a penalty would become a reward. */
+function refuseMisspeltFields(fields: Fields, at: Path): void {
+  const unweighted = !fields.find(...weightNames);
+  const missing = [unweighted ? ["weight"] : [], fields.find("category") ? [] : ["category"]].flat();
+  for (const [name, value] of fields.entries()) {
+    const strayNumber = unweighted && typeof value === "number" && !/(id|index|idx|number|order|position)$/.test(name);
+    const meant = name === "rules" ? "rule" : strayNumber ? "weight" : nearest(name, missing);
+    if (meant) throw new Problem("invalid_rubric", `"${name}" is not a field. Did you mean "${meant}"?`, [...at, name]);
+  }
+}
+
+/** RubricHub marks criteria that are the id of a checking function. A judge would take the id for prose. */
+function refuseForeignRule(fields: Fields, text: string, at: Path): void {
+  const tags = fields.value("tags");
+  if (!isRecord(tags) || tags.verifier !== "rule" || fields.find("rule")) return;
+  const id = String(tags.function || text).slice(0, 100);
+  throw new Problem(
+    "invalid_rubric",
+    `The rule "${id}" is not supported. Give the criterion a \`rule\`, or remove it.`,
+    at,
+  );
+}
+
+function categoryNamed(label: string): Category | undefined {
+  return nearest(label.trim().replace(/ criteri\w+$/i, ""), categories);
+}
+
+/** RaR opens a description with "Essential Criteria:", now and then misspelt. */
+function splitCategoryPrefix(text: string): { text: string; category?: Category } {
+  const [prefix, word, noun] = /^\s*\**([a-z]{5,12}) ([a-z]{6,10})\**:\**/i.exec(text) ?? [];
+  const category = word && noun && nearest(noun, ["criteria", "criterion"]) ? categoryNamed(word) : undefined;
+  return category && prefix ? { text: text.slice(prefix.length), category } : { text };
+}
+
+function readTags(value: unknown): unknown[] {
+  if (!isRecord(value)) return [value ?? []].flat().filter((tag) => tag !== "");
+  return Object.entries(value).flatMap(([name, tag]) => (typeof tag === "string" && tag ? [`${name}:${tag}`] : []));
+}
+
+/** WritingBench describes a scale in fields named "1-2", "3-4" and so on. */
+function readLevelColumns(fields: Fields): unknown {
+  const bands = fields
+    .entries()
+    .filter(([name]) => /^\d+-\d+$/.test(name))
+    .map(([name, meaning]) => ({ bounds: name.split("-").map(Number), level: `${name}: ${meaning}` }))
+    .sort((a, b) => Math.min(...a.bounds) - Math.min(...b.bounds));
+  if (bands.length === 0) return undefined;
+  const bounds = bands.flatMap((band) => band.bounds);
+  return { min: Math.min(...bounds), max: Math.max(...bounds), levels: bands.map((band) => band.level) };
+}

@@ -1,0 +1,151 @@
+import { z } from "zod";
+import { limits } from "../limits.ts";
+import { type Path, Problem } from "../problem.ts";
+import { nearest, validate } from "../validate.ts";
+import { type ChatText, chatText } from "./conversation.ts";
+import { columnsToRows, Fields, isRecord, withoutNulls } from "./fields.ts";
+import { partitionDefects } from "./partition.ts";
+import { type CriterionAsGiven, readCriterion, textNames } from "./read-criterion.ts";
+import {
+  type Checklist,
+  type Criterion,
+  categoryOfWeight,
+  type Dimension,
+  dimensionSchema,
+  weightingSchema,
+} from "./rubric.ts";
+
+export const listNames = ["criteria", "rubrics", "rubric", "checklist", "decomposed_questions"] as const;
+
+export interface RubricAsGiven extends Checklist {
+  dimensions?: Dimension[];
+  /** Present when the rubric brings its own prompt, as an exported one does. */
+  prompt?: ChatText;
+}
+
+/** Reads a rubric in any known spelling, for requests and files alike. Reading its output changes nothing. */
+export function readRubric(given: unknown, at: Path): RubricAsGiven {
+  const value = parseIfText(given, at);
+  const fields = new Fields(isRecord(value) ? value : {});
+  const list = fields.find(...listNames);
+  if (list && isWrappedRubric(list.value)) return readWrapped(fields, list, at);
+  refuseMisspeltDimensions(fields, at);
+
+  const sections = fields.find("sections");
+  const read = sections
+    ? readSections(sections.value, [...at, sections.key])
+    : readList(list ? list.value : value, list ? [...at, list.key] : at);
+  const checklist = settle(read, fields.value("weighting"), at);
+  return {
+    ...checklist,
+    dimensions: readDimensions(fields.value("dimensions"), checklist.criteria, [...at, "dimensions"]),
+    prompt: readOwnPrompt(fields, at),
+  };
+}
+
+export function parseIfText(value: unknown, at: Path): unknown {
+  if (typeof value !== "string") return value;
+  try {
+    return JSON.parse(value.trim());
+  } catch (error) {
+    const advice = "A rubric given as a string must be JSON or a stored id. In Python use json.dumps, not str.";
+    throw new Problem("invalid_rubric", `${advice} (${(error as Error).message})`, at);
+  }
+}
+
+function isWrappedRubric(value: unknown): boolean {
+  return typeof value === "string" || (isRecord(value) && !!new Fields(value).find("criteria", "rubrics", "sections"));
+}
+
+/** A dataset row such as `{"prompt": …, "rubric": {"criteria": …}}`. Only one wrapper is opened, so depth is bounded. */
+function readWrapped(outer: Fields, { key, value }: { key: string; value: unknown }, at: Path): RubricAsGiven {
+  const inner = parseIfText(value, [...at, key]);
+  const innerList = isRecord(inner) ? new Fields(inner).value(...listNames) : undefined;
+  if (typeof inner === "string" || isWrappedRubric(innerList)) {
+    throw new Problem("invalid_rubric", "The rubric is nested too deep. Give the list of criteria.", [...at, key]);
+  }
+  const rubric = readRubric(inner, [...at, key]);
+  return {
+    ...rubric,
+    dimensions: readDimensions(outer.value("dimensions"), rubric.criteria, [...at, "dimensions"]) ?? rubric.dimensions,
+    prompt: readOwnPrompt(outer, at) ?? rubric.prompt,
+  };
+}
+
+function readOwnPrompt(fields: Fields, at: Path): ChatText | undefined {
+  return validate(chatText.optional(), fields.value("prompt"), "invalid_rubric", [...at, "prompt"]);
+}
+
+/** Passing over a misspelt `dimensions` would silently score by generated ones. */
+function refuseMisspeltDimensions(fields: Fields, at: Path): void {
+  for (const [name] of fields.entries()) {
+    const meant = nearest(name, ["dimensions", "weighting"]);
+    if (meant && meant !== name) {
+      throw new Problem("invalid_rubric", `"${name}" is not a field. Did you mean "${meant}"?`, [...at, name]);
+    }
+  }
+}
+
+function readList(given: unknown, at: Path): CriterionAsGiven[] {
+  const list = isRecord(given) && new Fields(given).find(...textNames) ? columnsToRows(given) : given;
+  if (!Array.isArray(list)) {
+    throw new Problem("invalid_rubric", 'Give a list of criteria, or {"criteria": [{"text": …, "weight": …}]}.', at);
+  }
+  refuseTooMany(list, at);
+  const read = list.map((criterion, index) => readCriterion(criterion, [...at, index]));
+  const unweighted = read.findIndex((each) => !each.weighted && !each.criterion.category);
+  if (unweighted >= 0 && read.some((each) => each.weighted)) {
+    const advice = "This criterion has no weight while others do. Give every criterion a weight, or none.";
+    throw new Problem("invalid_rubric", advice, [...at, unweighted]);
+  }
+  return read;
+}
+
+function readSections(given: unknown, at: Path): CriterionAsGiven[] {
+  const shape = z.array(z.object({ criteria: z.unknown() })).max(limits.criteria);
+  const sections = validate(shape, given, "invalid_rubric", at);
+  const read = sections.flatMap(({ criteria }, index) => readList(criteria, [...at, index, "criteria"]));
+  refuseTooMany(read, at);
+  return read;
+}
+
+function refuseTooMany(list: unknown[], at: Path): void {
+  if (list.length > limits.criteria)
+    throw new Problem("too_large", `A rubric may hold ${limits.criteria} criteria.`, at);
+}
+
+const usualWeight = { essential: 5, important: 3, optional: 1, pitfall: -1 };
+
+/** Settles polarity and weighting from the rubric's shape, never from a criterion's wording. */
+function settle(read: CriterionAsGiven[], weighting: unknown, at: Path): Checklist {
+  if (read.length === 0) throw new Problem("invalid_rubric", "The rubric has no criteria. Give at least one.", at);
+  const rarShaped = read.some((each) => each.criterion.category) || read.every((each) => each.spelledLikeRar);
+  const criteria = read.map(({ criterion, weighted }): Criterion => {
+    if (!rarShaped) return criterion;
+    const weight = weighted ? criterion.weight : usualWeight[criterion.category ?? "important"];
+    const category = weight < 0 ? "pitfall" : (criterion.category ?? categoryOfWeight(weight));
+    return { ...criterion, category, weight: category === "pitfall" ? 0 - Math.abs(weight) : weight };
+  });
+  if (criteria.every(({ weight }) => weight === 0)) {
+    throw new Problem("invalid_rubric", "Every weight is 0. Give at least one criterion a positive weight.", at);
+  }
+  if (JSON.stringify(criteria).length > limits.rubricCharacters) {
+    throw new Problem("too_large", `A rubric's criteria may hold ${limits.rubricCharacters} characters.`, at);
+  }
+  const stated = validate(weightingSchema.optional(), weighting, "invalid_rubric", [...at, "weighting"]);
+  return { criteria, weighting: stated ?? (rarShaped ? "categorical" : "numeric") };
+}
+
+const dimensionList = z.array(z.preprocess(withoutNulls, dimensionSchema.strict())).max(limits.criteria).optional();
+
+function readDimensions(given: unknown, criteria: Criterion[], at: Path): Dimension[] | undefined {
+  const dimensions = validate(dimensionList, columnsToRows(given), "invalid_rubric", at);
+  if (!dimensions?.length) return undefined;
+  if (JSON.stringify(dimensions).length > limits.rubricCharacters) {
+    throw new Problem("too_large", `A rubric's dimensions may hold ${limits.rubricCharacters} characters.`, at);
+  }
+  const [defect] = partitionDefects(dimensions, criteria, 0);
+  if (!defect) return dimensions;
+  const where = defect.dimension === undefined ? at : [...at, defect.dimension, "criteria"];
+  throw new Problem("invalid_rubric", `${defect.message} Put each criterion in exactly one dimension.`, where);
+}

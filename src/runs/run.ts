@@ -1,0 +1,108 @@
+import { DurableObject } from "cloudflare:workers";
+import { openDatabase } from "../db/database.ts";
+import { findRun, type RunRecord, storeRun } from "../db/runs.ts";
+import { listUsage } from "../db/usage.ts";
+import type { Env } from "../env.ts";
+import { totalUsage } from "../judge/spend.ts";
+import { type Packed, Problem, pack } from "../problem.ts";
+import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts";
+import { FailureWindow } from "./failure-window.ts";
+import { Ledger, type Settlement } from "./ledger.ts";
+import type { Amount, Budget, Scorer } from "./shapes.ts";
+
+export interface Application {
+  /** Absent for callers who name no run. They share a failure window with others who use their scorer and key. */
+  name?: string;
+  scorer: Scorer;
+  changeIsMeant: boolean;
+  responses: number;
+  thinking: ThinkingTally;
+}
+
+export interface Admission {
+  budget: Budget | null;
+  /** The number of the request's first response in the failure window. */
+  firstNumber: number;
+}
+
+/** One for each run: holds its scorer fixed, its spending under its budget, and its recent failures. */
+export class Run extends DurableObject<Env> {
+  readonly #db = openDatabase(this.env);
+  readonly #ledger = new Ledger(this.ctx.storage.kv);
+  readonly #failures = new FailureWindow(this.ctx.storage.kv);
+  /** D1 is the record. Changes queue on this promise, so racing first requests agree on one scorer. */
+  #record?: Promise<RunRecord>;
+
+  admit(application: Application): Promise<Packed<Admission>> {
+    return pack(this.#admit(application));
+  }
+
+  async #admit({ name, scorer, changeIsMeant, responses, thinking }: Application): Promise<Admission> {
+    this.#checkThinking(thinking);
+    const run =
+      name === undefined
+        ? undefined
+        : await this.#change(name, (run) => {
+            const current = run.scorers.at(-1);
+            if (current?.id === scorer.id) return run;
+            if (current && !changeIsMeant) throw scorerChanged(name, current, scorer);
+            return { ...run, scorers: [...run.scorers, scorer] };
+          });
+    return { budget: run?.budget ?? null, firstNumber: this.#failures.enter(responses) };
+  }
+
+  #checkThinking(seen: ThinkingTally): void {
+    if (seen.responses === 0) return;
+    const before = this.ctx.storage.kv.get<ThinkingTally>("thinking");
+    const tally = {
+      responses: seen.responses + (before?.responses ?? 0),
+      loneClosingTags: seen.loneClosingTags + (before?.loneClosingTags ?? 0),
+    };
+    this.ctx.storage.kv.put("thinking", tally);
+    if (seen.loneClosingTags > 0) refuseUnclearThinking(tally);
+  }
+
+  async setBudget(name: string, budget: Budget | null): Promise<void> {
+    const spent = totalUsage(await listUsage(this.#db, name));
+    const { judge_calls, generator_calls, input_tokens, output_tokens, cost } = spent;
+    this.#ledger.raiseTo({ calls: judge_calls + generator_calls, tokens: input_tokens + output_tokens, cost });
+    await this.#change(name, (run) => ({ ...run, budget }));
+  }
+
+  async reserve(name: string, amounts: Amount[]): Promise<Packed<string | null>[]> {
+    const { budget } = await this.#change(name, (run) => run);
+    return this.#ledger.reserve(name, budget ?? {}, amounts);
+  }
+
+  settle(settlements: Settlement[]): void {
+    this.#ledger.settle(settlements);
+  }
+
+  charged(): Amount {
+    return this.#ledger.charged;
+  }
+
+  recordFailures(numbers: number[]): number {
+    return this.#failures.record(numbers);
+  }
+
+  #change(name: string, edit: (run: RunRecord) => RunRecord): Promise<RunRecord> {
+    const load = async () =>
+      (await findRun(this.#db, name)) ?? { name, scorers: [], budget: null, created_at: Date.now() };
+    this.#record = (this.#record?.catch(load) ?? load()).then(async (run) => {
+      const edited = edit(run);
+      if (edited !== run) await storeRun(this.#db, edited);
+      return edited;
+    });
+    return this.#record;
+  }
+}
+
+function scorerChanged(name: string, current: Scorer, asked: Scorer): Problem {
+  const show = (value: unknown) => JSON.stringify(value) ?? "unset";
+  const changes = Object.keys({ ...current.settings, ...asked.settings })
+    .filter((key) => show(current.settings[key]) !== show(asked.settings[key]))
+    .map((key) => `${key} was ${show(current.settings[key])} and is now ${show(asked.settings[key])}`);
+  const advice = "Name a new run, or send allow_scorer_change: true if you mean it.";
+  return new Problem("scorer_changed", `In run "${name}", ${changes.join("; ")}. ${advice}`, ["run"]);
+}

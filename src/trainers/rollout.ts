@@ -1,0 +1,74 @@
+import { z } from "zod";
+import type { Env } from "../env.ts";
+import { type Path, Problem } from "../problem.ts";
+import type { GivenGroup } from "../rewards/prepare.ts";
+import { scoreGroups } from "../rewards/score-groups.ts";
+import { type RewardSettings, subjectFields } from "../rewards/shapes.ts";
+import type { ChatText } from "../rubric/conversation.ts";
+import { Fields, isRecord } from "../rubric/fields.ts";
+import { parseIfText } from "../rubric/read-rubric.ts";
+import { isStoredId } from "../rubric/rubric.ts";
+import { opensThinking } from "../scoring/answer.ts";
+import { validate } from "../validate.ts";
+import { readTemplated } from "./chat-templates.ts";
+
+/** One response, as a trainer sends it. */
+export interface Rollout {
+  prompt: ChatText;
+  response: string;
+  label: unknown;
+  promptAt: Path;
+  labelAt: Path;
+}
+
+/** The same keys on every reply: a key that comes and goes crashes OpenRLHF and verl. */
+export const logsSchema = z.object({
+  judge_failed: z.number().describe("1 if the reward is a fill, not a score."),
+  fill_approximate: z.number().describe("1 if the fill did not wait for a whole group."),
+  empty_answer: z.number().describe("1 if there was nothing to grade, as when thinking never closes."),
+});
+export type RolloutReward = { reward: number } & z.infer<typeof logsSchema>;
+
+const labelFields = z.object({ prompt: subjectFields.prompt, reference: subjectFields.reference });
+
+function toGroup({ prompt, response, label, promptAt, labelAt }: Rollout): GivenGroup {
+  const given = label === "" || isStoredId(label) ? label || undefined : parseIfText(label, labelAt);
+  const fields = new Fields(isRecord(given) ? given : {});
+  const named = { prompt: fields.value("prompt"), reference: fields.value("reference", "reference_answer") };
+  const own = validate(labelFields, named, "invalid_request", labelAt);
+  const inner = fields.value("rubric");
+  const holdsRubric =
+    !isRecord(given) || fields.entries().some(([name]) => !/^(prompt|reference(_answer)?)$/.test(name));
+  const rubric = isStoredId(inner) ? inner : holdsRubric ? given : undefined;
+  const recover = () => (typeof prompt === "string" ? readTemplated(prompt, promptAt) : prompt);
+  return {
+    prompt: own.prompt ?? (isStoredId(rubric) ? undefined : recover()),
+    rubric,
+    reference: own.reference,
+    responses: [response],
+    opensThinking: typeof prompt === "string" && opensThinking(prompt),
+  };
+}
+
+export async function scoreRollouts(
+  env: Env,
+  options: Omit<RewardSettings, "also" | "float32">,
+  rollouts: Rollout[],
+  keyId: string,
+): Promise<RolloutReward[]> {
+  if (options.length_penalty?.unit === "tokens") {
+    const advice = "This trainer sends no token counts. Add length_penalty.unit=characters, with its start and end.";
+    throw new Problem("invalid_request", advice, ["length_penalty", "unit"]);
+  }
+  // OpenRLHF sends empty lists to a second reward URL.
+  if (rollouts.length === 0) return [];
+  const settings = { ...options, also: [], float32: true };
+  const labelOf = (index: number) => rollouts[index]?.labelAt ?? [];
+  const { groups } = await scoreGroups(env, settings, rollouts.map(toGroup), { keyId, training: true }, labelOf);
+  return groups.map(({ rewards: [reward], results: [result] }) => ({
+    reward: reward as number,
+    judge_failed: Number(result?.status === "unscored"),
+    fill_approximate: Number(result?.status === "unscored" && result.approximate === true),
+    empty_answer: Number(result?.status === "scored" && result.empty === true),
+  }));
+}
