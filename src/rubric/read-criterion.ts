@@ -1,3 +1,4 @@
+import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
 import { Fields, isRecord, withoutNulls } from "./fields.ts";
@@ -28,6 +29,9 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
   if (typeof text?.value !== "string") {
     const advice = `A criterion is a string, or an object with its text in one of: ${textNames.join(", ")}.`;
     throw new Problem("invalid_rubric", advice, text && isRecord(given) ? [...at, text.key] : at);
+  }
+  if (text.value.length > limits.criterionCharacters) {
+    throw new Problem("too_large", `A criterion may hold ${limits.criterionCharacters} characters.`, at);
   }
   refuseMisspeltFields(fields, at);
   refuseForeignRule(fields, text.value, at);
@@ -90,8 +94,10 @@ function refuseMisspeltFields(fields: Fields, at: Path): void {
 /** RubricHub marks criteria that are the id of a checking function. A judge would take the id for prose. */
 function refuseForeignRule(fields: Fields, text: string, at: Path): void {
   const tags = fields.value("tags");
-  if (!isRecord(tags) || tags.verifier !== "rule" || fields.find("rule")) return;
-  const id = String(tags.function || text).slice(0, 100);
+  // Its plain `Rubrics` column has no such mark, only ids like "keywords:existence".
+  const isRuleId = (isRecord(tags) && tags.verifier === "rule") || /^[a-z_]+:[a-z_\d]+$/.test(text);
+  if (!isRuleId || fields.find("rule")) return;
+  const id = text.slice(0, 100);
   throw new Problem(
     "invalid_rubric",
     `The rule "${id}" is not supported. Give the criterion a \`rule\`, or remove it.`,
@@ -107,7 +113,9 @@ function categoryNamed(label: string): Category | undefined {
 function splitCategoryPrefix(text: string): { text: string; category?: Category } {
   const [prefix, word, noun] = /^\s*\**([a-z]{5,12}) ([a-z]{6,10})\**:\**/i.exec(text) ?? [];
   const category = word && noun && nearest(noun, ["criteria", "criterion"]) ? categoryNamed(word) : undefined;
-  return category && prefix ? { text: text.slice(prefix.length), category } : { text };
+  if (!category || !prefix) return { text };
+  // A doubled prefix goes too, or reading the result again would change it.
+  return { text: splitCategoryPrefix(text.slice(prefix.length)).text, category };
 }
 
 function readTags(value: unknown): unknown[] {

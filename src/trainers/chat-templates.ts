@@ -52,7 +52,7 @@ export function responseIn(query: string, prompt: string, at: Path): string {
   const whole = prompt.replace(beginning, "");
   if (whole !== "" && text.startsWith(whole)) return text.slice(whole.length);
 
-  const overlap = longestOverlap(whole, text);
+  const overlap = longestOverlap(prompt, text);
   if (overlap >= anchorLength) return text.slice(overlap);
   const advice = "`query` must start with its prompt, or with the end of it; otherwise the prompt might be graded.";
   throw new Problem("template_unclear", `The response cannot be told from the prompt. ${advice}`, at);

@@ -64,11 +64,20 @@ export async function scoreRollouts(
   if (rollouts.length === 0) return [];
   const settings = { ...options, also: [], float32: true };
   const labelOf = (index: number) => rollouts[index]?.labelAt ?? [];
-  const { groups } = await scoreGroups(env, settings, rollouts.map(toGroup), { keyId, training: true }, labelOf);
+  const { groups } = await scoreGroups(env, settings, rollouts.map(toGroup), { keyId, training: true }, labelOf).catch(
+    pointAtLabel,
+  );
   return groups.map(({ rewards: [reward], results: [result] }) => ({
     reward: reward as number,
     judge_failed: Number(result?.status === "unscored"),
     fill_approximate: Number(result?.status === "unscored" && result.approximate === true),
     empty_answer: Number(result?.status === "scored" && result.empty === true),
   }));
+}
+
+/** A label is the rubric itself, so a pointer into the group that we made of it has a step too many. */
+function pointAtLabel(error: unknown): never {
+  if (!(error instanceof Problem)) throw error;
+  const pointer = error.pointer?.replace(/^(\/label(?:s\/\d+)?)\/(?:rubric|responses\/0)/, "$1");
+  throw Problem.from({ ...error.data, pointer });
 }

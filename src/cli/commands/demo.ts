@@ -42,7 +42,9 @@ export function demoCommand(): Command {
 
 /** Gives the reason if the default model cannot be had. A model that the user chose must load. */
 async function loadOrExplain(embedded: EmbeddedJudge): Promise<string | undefined> {
-  console.log(`${embeddedNotice}\nLoading ${embedded.name}. A model from Hugging Face is downloaded once.`);
+  console.log(
+    `${embeddedNotice}\nLoading ${embedded.name}. On 2 cores the demo takes a few minutes, after any download.`,
+  );
   try {
     await embedded.load();
     return undefined;

@@ -1,0 +1,34 @@
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
+import { defineConfig } from "vitest/config";
+import { settings } from "./test/support/settings.ts";
+
+const inNode = "test/cli/**/*.test.ts";
+
+export default defineConfig({
+  test: {
+    testTimeout: 60_000,
+    projects: [
+      {
+        extends: true,
+        plugins: [
+          cloudflareTest({
+            main: "src/index.ts",
+            wrangler: { configPath: "wrangler.toml" },
+            miniflare: { cf: false, bindings: { ...settings, MIGRATIONS: await readD1Migrations("migrations") } },
+          }),
+        ],
+        test: {
+          name: "worker",
+          include: ["test/**/*.test.ts"],
+          exclude: [inNode],
+          setupFiles: ["test/support/setup.ts"],
+          // Loading the Worker once, not for each file, is most of the difference between seconds and minutes.
+          isolate: false,
+          maxWorkers: 1,
+          sequence: { groupOrder: 0 },
+        },
+      },
+      { extends: true, test: { name: "cli", include: [inNode], sequence: { groupOrder: 1 } } },
+    ],
+  },
+});
