@@ -1,0 +1,50 @@
+"""A `Rubric` for the environments of verifiers 0.3 and earlier."""
+
+from typing import Any
+
+import verifiers
+
+from ._adapter import METRICS, Adapter, Rollout, field
+
+
+class RubricateRubric(verifiers.Rubric):  # type: ignore[misc]
+    """
+    Scores by each row's `info["rubric"]`. `Rubric` turns an exception in a reward function into 0.0, so the service
+    is called before those functions run, where an error still reaches the trainer.
+    """
+
+    def __init__(self, *, rubric_key: str | None = "rubric", reference_key: str | None = None, **options: Any) -> None:
+        """`options` are `url`, `key`, `retries` and those of `POST /v1/rewards`."""
+        super().__init__()
+        self._keys = (rubric_key, reference_key)
+        self._adapter = Adapter(**options)
+        self.add_reward_func(_Reader("reward"))
+        for metric in METRICS:
+            self.add_metric(_Reader(metric))
+
+    async def score_rollout(self, state: Any) -> None:
+        await self._fetch_scores([state], group_size=None)
+        await super().score_rollout(state)
+
+    async def score_group(self, states: list[Any]) -> None:
+        await self._fetch_scores(states, group_size=len(states))
+        await super().score_group(states)
+
+    async def _fetch_scores(self, states: list[Any], group_size: int | None) -> None:
+        rollouts = []
+        for state in states:
+            rubric, reference = (field(state.get("info") or {}, key, "the row's info") for key in self._keys)
+            rollouts.append(Rollout(state["prompt"], state["completion"] or "", rubric, reference))
+        for state, score in zip(states, await self._adapter.score(rollouts, group_size=group_size), strict=True):
+            state["rubricate"] = score
+
+
+class _Reader:
+    """A reward function that hands on a fetched number. A class, because environments are pickled."""
+
+    def __init__(self, name: str) -> None:
+        self.__name__ = f"rubricate_{name}"
+        self._name = name
+
+    def __call__(self, state: Any) -> float:
+        return float(state["rubricate"][self._name])
