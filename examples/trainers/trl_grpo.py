@@ -19,6 +19,14 @@ TOPICS = [
 ]  # fmt: skip
 
 
+def prompt_about(topic: str) -> list[dict]:
+    # Some answers must finish within the token limit from the start, or there is nothing to learn from.
+    return [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": f"In one short sentence, what causes {topic}?"},
+    ]
+
+
 def ruled_rubric(topic: str) -> dict:
     def criterion(text: str, weight: int, **rule: object) -> dict:
         return {"text": text, "weight": weight, "rule": rule}
@@ -28,7 +36,7 @@ def ruled_rubric(topic: str) -> dict:
             criterion(f"Names {topic}.", 2, type="contains", value=topic, ignore_case=True),
             criterion("Gives a cause.", 3, type="regex", pattern=r"\b(because|caused by|due to|when)\b"),
             criterion("Ends on a finished sentence.", 2, type="regex", pattern=r"[a-z]\.$"),
-            criterion("Is 6 to 20 words long.", 3, type="length", unit="words", min=6, max=20),
+            criterion("Is 5 to 16 words long.", 3, type="length", unit="words", min=5, max=16),
         ]
     }
 
@@ -60,7 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--judge", help="the name of a judge in the service's settings")
-    parser.add_argument("--steps", type=int, default=30)
+    parser.add_argument("--steps", type=int, default=24)
     parser.add_argument("--prompts-per-step", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--output", default="build/trl-grpo", help="where trainer_state.json goes")
@@ -70,17 +78,15 @@ def main() -> None:
         rubric_of, reward = judged_rubric, RubricReward(run="trl-judged", method="protocol", judge=args.judge)
     else:
         rubric_of, reward = ruled_rubric, RubricReward(run="trl-ruled", method="explicit")
-    rows = [
-        {"prompt": [{"role": "user", "content": f"What causes {topic}?"}], "rubric": rubric_of(topic)}
-        for topic in TOPICS
-    ]
+    rows = [{"prompt": prompt_about(topic), "rubric": rubric_of(topic)} for topic in TOPICS]
     config = GRPOConfig(
         output_dir=args.output,
         max_steps=args.steps,
         num_generations=8,
         per_device_train_batch_size=8 * args.prompts_per_step,
-        max_completion_length=32,
-        learning_rate=2e-5,
+        max_completion_length=24,
+        learning_rate=3e-5,
+        lr_scheduler_type="constant",
         seed=args.seed,
         logging_steps=1,
         save_strategy="no",

@@ -1,5 +1,6 @@
 """A `Rubric` for the environments of verifiers 0.3 and earlier."""
 
+from collections.abc import Callable
 from typing import Any
 
 import verifiers
@@ -18,9 +19,9 @@ class RubricateRubric(verifiers.Rubric):  # type: ignore[misc]
         super().__init__()
         self._keys = (rubric_key, reference_key)
         self._adapter = Adapter(**options)
-        self.add_reward_func(_Reader("reward"))
+        self.add_reward_func(_reader("reward"))
         for metric in METRICS:
-            self.add_metric(_Reader(metric))
+            self.add_metric(_reader(metric))
 
     async def score_rollout(self, state: Any) -> None:
         await self._fetch_scores([state], group_size=None)
@@ -39,12 +40,11 @@ class RubricateRubric(verifiers.Rubric):  # type: ignore[misc]
             state["rubricate"] = score
 
 
-class _Reader:
-    """A reward function that hands on a fetched number. A class, because environments are pickled."""
+def _reader(name: str) -> Callable[[Any], float]:
+    """A reward function that hands on a fetched number."""
 
-    def __init__(self, name: str) -> None:
-        self.__name__ = f"rubricate_{name}"
-        self._name = name
+    def read(state: Any) -> float:
+        return float(state["rubricate"][name])
 
-    def __call__(self, state: Any) -> float:
-        return float(state["rubricate"][self._name])
+    read.__name__ = f"rubricate_{name}"
+    return read
