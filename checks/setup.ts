@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { readJsonLines } from "../src/cli/json-lines.ts";
+import { readJsonLines } from "../src/cli/files/json-lines.ts";
 import { Rubricate } from "../src/client/index.ts";
 import { seededFraction } from "../src/hash.ts";
 
@@ -21,8 +21,8 @@ export function dataPath(name: string): string {
 export async function readRows<Row>(path: string): Promise<Row[]> {
   const rows: Row[] = [];
   for await (const line of readJsonLines(path)) {
-    if ("error" in line) throw new Error(`${path}, line ${line.number}: ${line.error}`);
-    rows.push(line.row as Row);
+    if (line.error) throw new Error(`${path}, line ${line.number}: ${line.error}`);
+    rows.push(line.value as Row);
   }
   return rows;
 }

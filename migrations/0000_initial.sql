@@ -13,6 +13,29 @@ CREATE TABLE `generations` (
 	FOREIGN KEY (`rubric_id`) REFERENCES `rubrics`(`id`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
+CREATE TABLE `job_failures` (
+	`job_id` text NOT NULL,
+	`position` integer NOT NULL,
+	`code` text NOT NULL,
+	`detail` text NOT NULL,
+	PRIMARY KEY(`job_id`, `position`),
+	FOREIGN KEY (`job_id`) REFERENCES `jobs`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `jobs` (
+	`id` text PRIMARY KEY NOT NULL,
+	`set_id` text NOT NULL,
+	`key_id` text NOT NULL,
+	`task` text NOT NULL,
+	`status` text NOT NULL,
+	`total` integer NOT NULL,
+	`done` integer NOT NULL,
+	`failed` integer NOT NULL,
+	`error` text,
+	`created_at` integer NOT NULL,
+	FOREIGN KEY (`set_id`) REFERENCES `sets`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `keys` (
 	`id` text PRIMARY KEY NOT NULL,
 	`name` text NOT NULL,
@@ -40,6 +63,43 @@ CREATE TABLE `runs` (
 	`created_at` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `set_items` (
+	`set_id` text NOT NULL,
+	`position` integer NOT NULL,
+	`source_id` text,
+	`prompt` text,
+	`reference` text,
+	`tags` text NOT NULL,
+	`rubric_id` text,
+	`rubric_version` integer,
+	`compilation_id` text,
+	`compilation_version` integer,
+	PRIMARY KEY(`set_id`, `position`),
+	FOREIGN KEY (`set_id`) REFERENCES `sets`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `sets` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`status` text NOT NULL,
+	`items` integer NOT NULL,
+	`version` integer NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `sets_name_unique` ON `sets` (`name`);--> statement-breakpoint
+CREATE TABLE `shares` (
+	`id` text PRIMARY KEY NOT NULL,
+	`token` text NOT NULL,
+	`set_id` text NOT NULL,
+	`version` integer NOT NULL,
+	`with_references` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	`revoked_at` integer,
+	FOREIGN KEY (`set_id`) REFERENCES `sets`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `shares_token_unique` ON `shares` (`token`);--> statement-breakpoint
 CREATE TABLE `usage` (
 	`run` text NOT NULL,
 	`key_id` text NOT NULL,

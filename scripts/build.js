@@ -19,6 +19,8 @@ const builds = [
     entryPoints: { cli: "src/cli/main.ts", client: "src/client/index.ts" },
     platform: "node",
     packages: "external",
+    // Keeps the libraries behind a dynamic import from loading with every command.
+    splitting: true,
   },
 ];
 

@@ -1,3 +1,4 @@
+import type { Job } from "./jobs/job.ts";
 import type { JudgeGate } from "./rewards/judge-gate.ts";
 import type { RolloutGroup } from "./rewards/rollout-group.ts";
 import type { Run } from "./runs/run.ts";
@@ -8,6 +9,7 @@ export interface Env {
   ROLLOUT_GROUP: DurableObjectNamespace<RolloutGroup>;
   JUDGE_GATE: DurableObjectNamespace<JudgeGate>;
   RUN: DurableObjectNamespace<Run>;
+  JOB: DurableObjectNamespace<Job>;
   RUBRICATE_ADMIN_KEY?: string;
   /** Bound by the local runtime only. */
   EMBEDDED_JUDGE?: Fetcher;

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 
 /** 128 bits of SHA-256 over a value's JSON, in hex. Key order matters, so callers build values in a fixed order. */
 export function hashOf(value: unknown): string {
@@ -8,4 +8,9 @@ export function hashOf(value: unknown): string {
 /** A number in [0, 1) that depends on the value alone: seeded randomness with no generator to pass around. */
 export function seededFraction(value: unknown): number {
   return Number.parseInt(hashOf(value).slice(0, 12), 16) / 2 ** 48;
+}
+
+/** An id for something that has no content to hash. It is not a secret. */
+export function newId(prefix: string): string {
+  return `${prefix}_${randomBytes(6).toString("hex")}`;
 }

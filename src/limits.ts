@@ -12,6 +12,9 @@ export const limits = {
   rubricCharacters: 250_000,
   criterionCharacters: 20_000,
   patternCharacters: 500,
+  rowsPerRequest: 500,
+  /** Lets a share's download, a page of rows at a time, fit the 1,000 D1 queries of one invocation. */
+  setRows: 400_000,
   weight: 1e9,
   draws: 16,
   /** With retries, keeps one group inside Cloudflare's 10,000 subrequests. */

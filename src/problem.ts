@@ -5,6 +5,7 @@ export const catalogue = {
   budget_spent: { status: 402, retryable: false, title: "The budget is spent" },
   forbidden: { status: 403, retryable: false, title: "The key lacks a scope" },
   not_found: { status: 404, retryable: false, title: "Not found" },
+  conflict: { status: 409, retryable: false, title: "That cannot be done in this state" },
   scorer_changed: { status: 409, retryable: false, title: "The run has another scorer" },
   too_large: { status: 413, retryable: false, title: "Input is past a limit" },
   invalid_request: { status: 422, retryable: false, title: "The request is not valid" },

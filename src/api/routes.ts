@@ -1,9 +1,12 @@
+import * as jobs from "./jobs.ts";
 import * as judges from "./judges.ts";
 import * as keys from "./keys.ts";
 import * as rewards from "./rewards.ts";
 import type { Route } from "./route.ts";
 import * as rubrics from "./rubrics.ts";
 import * as runs from "./runs.ts";
+import * as sets from "./sets.ts";
+import * as shares from "./shares.ts";
 import * as teaching from "./teaching.ts";
 import * as trainers from "./trainers.ts";
 
@@ -13,6 +16,9 @@ export const api = {
   ...trainers.routes,
   ...rubrics.routes,
   ...teaching.routes,
+  ...sets.routes,
+  ...jobs.routes,
+  ...shares.routes,
   ...runs.routes,
   ...judges.routes,
   ...keys.routes,

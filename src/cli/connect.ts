@@ -10,6 +10,12 @@ export interface Connection {
   model: string;
 }
 
+export interface Service {
+  url: string;
+  /** Whether it was started for this command alone. */
+  isTemporary: boolean;
+}
+
 /** A command that talks to a service. */
 export function clientCommand(name: string, description: string): Command {
   return new Command(name)
@@ -22,7 +28,7 @@ export function clientCommand(name: string, description: string): Command {
 /** Uses the service at `url`; or else the local one that has the data folder; or else starts one for this command. */
 export async function withClient<T>(
   options: Connection,
-  work: (client: Rubricate, url: string) => Promise<T>,
+  work: (client: Rubricate, service: Service) => Promise<T>,
 ): Promise<T> {
   const { RUBRICATE_KEY, RUBRICATE_ADMIN_KEY } = process.env;
   const folder = new DataFolder(options.data);
@@ -34,11 +40,11 @@ export async function withClient<T>(
     // The folder's key goes to the folder's own service and to no other.
     const key = RUBRICATE_KEY || (url.replace(/\/$/, "") === local && (RUBRICATE_ADMIN_KEY || folder.adminKey()));
     if (!key) throw new Error(`Set RUBRICATE_KEY to a key of the service at ${url}.`);
-    return work(new Rubricate({ url, key: key.trim() }), url);
+    return work(new Rubricate({ url, key: key.trim() }), { url: url.replace(/\/+$/, ""), isTemporary: false });
   }
   const service = await startService(folder, new EmbeddedJudge(options.model));
   try {
-    return await work(new Rubricate(service), service.url);
+    return await work(new Rubricate(service), { url: service.url, isTemporary: true });
   } finally {
     await service.stop();
   }

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { Readable } from "node:stream";
-import { SingleBar } from "cli-progress";
 import { RubricateError } from "../client/index.ts";
-import { type Line, readJsonLines } from "./json-lines.ts";
-import { plain, printJson } from "./output.ts";
+import { Problem } from "../problem.ts";
+import { isRecord } from "../rubric/fields.ts";
+import { type Line, readJsonLines } from "./files/json-lines.ts";
+import { plain, printJson, progressBar } from "./output.ts";
 
 export interface RowWork<T> {
   concurrency: number;
@@ -27,22 +28,20 @@ const rowFaults = [
 /** Sends each line of a JSONL file, several at once. A bad line is reported, the rest go on, and the exit code is 1. */
 export async function eachRow<T>(file: string, work: RowWork<T>): Promise<void> {
   const attempt = async (line: Line) => {
-    if ("error" in line) return { line, error: line.error };
+    const row = line.value;
+    if (!isRecord(row)) return { line, error: line.error ?? "It is not a JSON object." };
     try {
-      return { line, row: line.row, result: await work.send(line.row) };
+      return { line, row, result: await work.send(row) };
     } catch (error) {
       const aboutOptions =
         error instanceof RubricateError && /^\/(?!groups|prompt|rubric|reference|thinking)/.test(error.pointer ?? "");
+      if (error instanceof Problem) return { line, error: error.message };
       if (!(error instanceof RubricateError) || !rowFaults.includes(error.code) || aboutOptions) throw error;
       return { line, error: error.message.replace(/^groups\[0\]\./, "") };
     }
   };
 
-  const bar = new SingleBar({
-    format: "{bar} {percentage}% | {rows} lines | {eta_formatted} left",
-    clearOnComplete: true,
-    noTTYOutput: false,
-  });
+  const bar = progressBar("{rows} lines");
   // Rows printed to the same terminal would tear the bar, and show progress themselves.
   const size =
     file === "-" || (work.json && process.stdout.isTTY) ? 0 : (statSync(file, { throwIfNoEntry: false })?.size ?? 0);

@@ -46,6 +46,7 @@ export async function startService(
     durableObjects: {
       ROLLOUT_GROUP: { className: "RolloutGroup", useSQLite: true },
       JUDGE_GATE: { className: "JudgeGate", useSQLite: true },
+      JOB: { className: "Job", useSQLite: true },
       RUN: { className: "Run", useSQLite: true },
     },
     serviceBindings: {

@@ -3,11 +3,15 @@ import { program } from "commander";
 import { description, version } from "../../package.json";
 import { demoCommand } from "./commands/demo.ts";
 import { doctorCommand } from "./commands/doctor.ts";
+import { importCommand } from "./commands/import.ts";
+import { jobsCommand } from "./commands/jobs.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { rubricsCommand } from "./commands/rubrics.ts";
 import { runsCommand } from "./commands/runs.ts";
 import { rescoreCommand, scoreCommand, selectCommand } from "./commands/score.ts";
 import { serveCommand } from "./commands/serve.ts";
+import { exportCommand, setsCommand } from "./commands/sets.ts";
+import { sharesCommand } from "./commands/shares.ts";
 import { plain } from "./output.ts";
 
 program.name("rubricate").description(description).version(version);
@@ -19,6 +23,11 @@ const commands = [
   rescoreCommand,
   selectCommand,
   rubricsCommand,
+  importCommand,
+  exportCommand,
+  setsCommand,
+  jobsCommand,
+  sharesCommand,
   runsCommand,
   keysCommand,
 ];

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { SingleBar } from "cli-progress";
 import Table from "cli-table3";
 import type { Usage } from "../judge/spend.ts";
 
@@ -24,6 +25,19 @@ export function printTable(head: string[], rows: (string | number)[][]): void {
 
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value));
+}
+
+/** Drawn on standard error, and only in a terminal. */
+export function progressBar(count: string): SingleBar {
+  return new SingleBar({
+    format: `{bar} {percentage}% | ${count} | {eta_formatted} left`,
+    clearOnComplete: true,
+    etaBuffer: 60,
+  });
+}
+
+export function day(time: number | null): string {
+  return time === null ? "" : new Date(time).toISOString().slice(0, 10);
 }
 
 export function fixed(value: number | null | undefined): string {

@@ -60,6 +60,29 @@ export class Rubricate {
   getRubric = (id: string) => this.#send<"getRubric">("GET", path`/v1/rubrics/${id}`);
   listRubrics = (query: Query<"listRubrics"> = {}) => this.#send<"listRubrics">("GET", `/v1/rubrics?${search(query)}`);
 
+  /** Never resent, since its name would be taken by then. */
+  createSet = (body: Body<"createSet">) => this.#once<"createSet">("POST", "/v1/sets", body);
+  putRows = (set: string, body: Body<"putRows">) => this.#send<"putRows">("PUT", path`/v1/sets/${set}/rows`, body);
+  finishSet = (set: string, body: Body<"finishSet">) =>
+    this.#send<"finishSet">("POST", path`/v1/sets/${set}/finish`, body);
+  listSets = () => this.#send<"listSets">("GET", "/v1/sets");
+  getSet = (set: string) => this.#send<"getSet">("GET", path`/v1/sets/${set}`);
+  getRows = (set: string, query: Query<"getRows"> = {}) =>
+    this.#send<"getRows">("GET", path`/v1/sets/${set}/rows?` + search(query));
+  deleteSet = (set: string) => this.#send<"deleteSet">("DELETE", path`/v1/sets/${set}`);
+
+  startJob = (body: Body<"startJob">) => this.#once<"startJob">("POST", "/v1/jobs", body);
+  listJobs = () => this.#send<"listJobs">("GET", "/v1/jobs");
+  getJob = (id: string) => this.#send<"getJob">("GET", path`/v1/jobs/${id}`);
+  cancelJob = (id: string) => this.#send<"cancelJob">("POST", path`/v1/jobs/${id}/cancel`);
+  retryJob = (id: string, body: Body<"retryJob"> = {}) =>
+    this.#once<"retryJob">("POST", path`/v1/jobs/${id}/retry`, body);
+
+  /** Never resent, since a lost reply would leave a second link. */
+  createShare = (body: Body<"createShare">) => this.#once<"createShare">("POST", "/v1/shares", body);
+  listShares = () => this.#send<"listShares">("GET", "/v1/shares");
+  revokeShare = (id: string) => this.#send<"revokeShare">("DELETE", path`/v1/shares/${id}`);
+
   listRuns = () => this.#send<"listRuns">("GET", "/v1/runs");
   getRun = (name: string) => this.#send<"getRun">("GET", path`/v1/runs/${name}`);
   setBudget = (name: string, body: Body<"setBudget">) =>

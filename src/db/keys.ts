@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { and, eq, isNull, sql } from "drizzle-orm";
+import { newId } from "../hash.ts";
 import type { Database } from "./database.ts";
 import { keys, type Scope } from "./tables.ts";
 
@@ -26,7 +27,7 @@ export function hashSecret(secret: string): string {
 export async function createKey(db: Database, name: string, scopes: Scope[]): Promise<KeyRecord & { key: string }> {
   const key = newSecret();
   const record = {
-    id: `key_${randomBytes(6).toString("hex")}`,
+    id: newId("key"),
     name,
     scopes,
     created_at: Date.now(),

@@ -1,7 +1,7 @@
-import { and, eq, gt, isNull, sql } from "drizzle-orm";
+import { eq, gt, sql } from "drizzle-orm";
 import { Problem } from "../problem.ts";
 import type { Compilation, Origin, Rubric } from "../rubric/rubric.ts";
-import { atomically, type Database, isAmong, type Statement } from "./database.ts";
+import { atomically, type Database, insertable, isAmong, type Statement } from "./database.ts";
 import { compilations, generations, rubrics } from "./tables.ts";
 
 export interface RubricRecord {
@@ -11,41 +11,41 @@ export interface RubricRecord {
 }
 
 /** Rubrics and compilations are immutable, so storing one again changes nothing. */
-export function rubricInserts(db: Database, { rubric, origin = {}, compilation }: RubricRecord): Statement[] {
-  const insert = db
-    .insert(rubrics)
-    .values({ ...rubric, origin })
-    .onConflictDoNothing();
-  if (!compilation) return [insert];
+export function rubricInserts(db: Database, records: RubricRecord[]): Statement[] {
+  const distinct = [...new Map(records.map((record) => [record.compilation?.id ?? record.rubric.id, record])).values()];
+  const rubricRows = distinct.map(({ rubric, origin = {}, compilation }) => ({
+    ...rubric,
+    origin,
+    compilation_id: compilation?.id,
+  }));
+  const compilationRows = distinct.flatMap(({ rubric, compilation }) =>
+    compilation ? { ...compilation, rubric_id: rubric.id } : [],
+  );
+  const takeFirstCompilation = {
+    target: rubrics.id,
+    set: { compilation_id: sql`excluded.compilation_id` },
+    setWhere: sql`${rubrics.compilation_id} is null and excluded.compilation_id is not null`,
+  };
   return [
-    insert,
-    db
-      .insert(compilations)
-      .values({ ...compilation, rubric_id: rubric.id })
-      .onConflictDoNothing(),
-    db
-      .update(rubrics)
-      .set({ compilation_id: compilation.id })
-      .where(and(eq(rubrics.id, rubric.id), isNull(rubrics.compilation_id))),
+    ...insertable(rubricRows, 7).map((chunk) =>
+      db.insert(rubrics).values(chunk).onConflictDoUpdate(takeFirstCompilation),
+    ),
+    ...insertable(compilationRows, 5).map((chunk) => db.insert(compilations).values(chunk).onConflictDoNothing()),
   ];
 }
 
 export async function storeRubrics(db: Database, records: RubricRecord[]): Promise<void> {
-  const distinct = new Map(records.map((record) => [record.compilation?.id ?? record.rubric.id, record]));
-  await atomically(
-    db,
-    [...distinct.values()].flatMap((record) => rubricInserts(db, record)),
-  );
+  await atomically(db, rubricInserts(db, records));
 }
 
-const columns = {
+export const rubricColumns = {
   rubric: { id: rubrics.id, prompt: rubrics.prompt, criteria: rubrics.criteria, weighting: rubrics.weighting },
   origin: rubrics.origin,
   compilation: { id: compilations.id, dimensions: compilations.dimensions, origin: compilations.origin },
 };
 
 function withFirstCompilation(db: Database) {
-  return db.select(columns).from(rubrics).leftJoin(compilations, eq(compilations.id, rubrics.compilation_id));
+  return db.select(rubricColumns).from(rubrics).leftJoin(compilations, eq(compilations.id, rubrics.compilation_id));
 }
 
 function toRecord(row: Omit<RubricRecord, "compilation"> & { compilation: Compilation | null }): RubricRecord {
@@ -60,7 +60,7 @@ export async function findRubrics(db: Database, ids: string[]): Promise<Map<stri
     rb.length > 0 ? withFirstCompilation(db).where(isAmong(rubrics.id, rb)) : [],
     cp.length > 0
       ? db
-          .select(columns)
+          .select(rubricColumns)
           .from(compilations)
           .innerJoin(rubrics, eq(rubrics.id, compilations.rubric_id))
           .where(isAmong(compilations.id, cp))
@@ -101,5 +101,5 @@ export async function findGenerated(db: Database, key: string): Promise<RubricRe
 
 export async function storeGenerated(db: Database, key: string, record: RubricRecord): Promise<void> {
   const link = db.insert(generations).values({ key, rubric_id: record.rubric.id }).onConflictDoNothing();
-  await atomically(db, [...rubricInserts(db, record), link]);
+  await atomically(db, [...rubricInserts(db, [record]), link]);
 }

@@ -1,4 +1,5 @@
-import { desc, eq } from "drizzle-orm";
+import { desc, eq, notLike } from "drizzle-orm";
+import { runNameOf } from "../jobs/shapes.ts";
 import type { Database } from "./database.ts";
 import { runs } from "./tables.ts";
 
@@ -8,8 +9,13 @@ export function findRun(db: Database, name: string): Promise<RunRecord | undefin
   return db.select().from(runs).where(eq(runs.name, name)).get();
 }
 
+/** Leaves out the entries that hold jobs' budgets. */
 export function listRuns(db: Database): Promise<RunRecord[]> {
-  return db.select().from(runs).orderBy(desc(runs.created_at));
+  return db
+    .select()
+    .from(runs)
+    .where(notLike(runs.name, runNameOf("%")))
+    .orderBy(desc(runs.created_at));
 }
 
 export async function storeRun(db: Database, run: RunRecord): Promise<void> {

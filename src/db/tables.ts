@@ -1,5 +1,7 @@
 import { integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { type JobTask, jobStatuses } from "../jobs/shapes.ts";
 import type { Findings } from "../judge/verdict-reply.ts";
+import type { ProblemData } from "../problem.ts";
 import type { Message } from "../rubric/conversation.ts";
 import type { Criterion, Dimension, Origin, Weighting } from "../rubric/rubric.ts";
 import type { Budget, Scorer } from "../runs/shapes.ts";
@@ -77,4 +79,74 @@ export const usage = sqliteTable(
     cost: real().notNull(),
   },
   (table) => [primaryKey({ columns: [table.run, table.key_id] })],
+);
+
+export const sets = sqliteTable("sets", {
+  id: text().primaryKey(),
+  name: text().notNull().unique(),
+  status: text({ enum: ["importing", "ready"] }).notNull(),
+  items: integer().notNull(),
+  /** Rises with each share. */
+  version: integer().notNull(),
+  created_at: createdAt(),
+});
+
+const setId = () =>
+  text()
+    .notNull()
+    .references(() => sets.id, { onDelete: "cascade" });
+
+/** A job only fills what is empty, and notes the set's version then. So a share is a version number, not a copy. */
+export const setItems = sqliteTable(
+  "set_items",
+  {
+    set_id: setId(),
+    position: integer().notNull(),
+    source_id: text(),
+    /** Only for a row that came with no rubric: a rubric has its own. */
+    prompt: text({ mode: "json" }).$type<Message[]>(),
+    reference: text(),
+    tags: text({ mode: "json" }).$type<string[]>().notNull(),
+    rubric_id: text(),
+    rubric_version: integer(),
+    compilation_id: text(),
+    compilation_version: integer(),
+  },
+  (table) => [primaryKey({ columns: [table.set_id, table.position] })],
+);
+
+export const shares = sqliteTable("shares", {
+  id: text().primaryKey(),
+  token: text().notNull().unique(),
+  set_id: setId(),
+  version: integer().notNull(),
+  with_references: integer({ mode: "boolean" }).notNull(),
+  created_at: createdAt(),
+  revoked_at: integer(),
+});
+
+export const jobs = sqliteTable("jobs", {
+  id: text().primaryKey(),
+  set_id: setId(),
+  key_id: text().notNull(),
+  task: text({ mode: "json" }).$type<JobTask>().notNull(),
+  status: text({ enum: jobStatuses }).notNull(),
+  total: integer().notNull(),
+  done: integer().notNull(),
+  failed: integer().notNull(),
+  error: text({ mode: "json" }).$type<ProblemData>(),
+  created_at: createdAt(),
+});
+
+export const jobFailures = sqliteTable(
+  "job_failures",
+  {
+    job_id: text()
+      .notNull()
+      .references(() => jobs.id, { onDelete: "cascade" }),
+    position: integer().notNull(),
+    code: text().notNull(),
+    detail: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.job_id, table.position] })],
 );

@@ -2,25 +2,14 @@ import { z } from "zod";
 import type { Line } from "../judge/ask.ts";
 import { integersSchema, objectSchema } from "../judge/json-reply.ts";
 import { dimensionRange, draftDefects, salvage } from "../rubric/partition.ts";
-import { type Compilation, type Dimension, makeCompilation, type Rubric } from "../rubric/rubric.ts";
+import { type Compilation, type Dimension, dimensionSchema, makeCompilation, type Rubric } from "../rubric/rubric.ts";
 import { draftInstructions, showRubric } from "./dimension-prompts.ts";
 import type { Domain } from "./domains.ts";
 import { Mending, refusal } from "./mending.ts";
 import { languageComplaint, write } from "./write.ts";
 
-const prose = z.string().trim().max(8000).default("");
-
 const draftShape = z.object({
-  dimensions: z
-    .array(
-      z.object({
-        name: prose,
-        criteria: z.array(z.coerce.number()).max(1024),
-        description: prose,
-        failure_clause: prose,
-      }),
-    )
-    .max(64),
+  dimensions: z.array(dimensionSchema.extend({ criteria: z.array(z.coerce.number()).max(1024) })).max(64),
 });
 
 /** Groups a checklist into dimensions, or throws a Problem that says why it could not. */
@@ -48,7 +37,7 @@ export async function compile(
   const mending = new Mending(line, rubric, domain, best);
   await mending.placeOrphans(best.orphans);
   if (checkCoverage) await mending.ensureCoverage();
-  const dimensions = mending.dimensions.map((each) => ({ ...each, criteria: each.criteria.toSorted((a, b) => a - b) }));
+
   const origin = {
     generator: line.model.model,
     domain,
@@ -56,7 +45,7 @@ export async function compile(
     repairs: mending.repairs,
     coverage_checked: checkCoverage,
   };
-  return makeCompilation(rubric, dimensions, origin);
+  return makeCompilation(rubric, mending.dimensions, origin);
 }
 
 /** Asks up to three times for a sound draft, and keeps the flawed ones for repair. */

@@ -4,7 +4,7 @@ import { encloseConversation, numbered } from "../judge/enclose.ts";
 import { integersSchema, keyedSchema, objectSchema, readKeyed } from "../judge/json-reply.ts";
 import { Problem } from "../problem.ts";
 import type { Salvage } from "../rubric/partition.ts";
-import type { Criterion, Dimension, Repair, Rubric } from "../rubric/rubric.ts";
+import { type Criterion, type Dimension, dimensionSchema, type Repair, type Rubric } from "../rubric/rubric.ts";
 import {
   coverageInstructions,
   placementInstructions,
@@ -26,7 +26,7 @@ interface EntryKind<T> {
   tokens: number;
 }
 
-const sentences = z.string().trim().min(1).max(8000);
+const sentences = dimensionSchema.shape.description.unwrap().min(1);
 
 /** The repairs that need the generator. The judge reads only descriptions, so a new member means a new description. */
 export class Mending {

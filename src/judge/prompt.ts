@@ -52,7 +52,7 @@ export function temperatureOf({ temperature }: ScoringOptions, draws: number): n
 export function judgeCallsOf(
   { question, draws, basis: { options } }: Plan,
   prompt: Message[],
-  judge: Model,
+  judge: Pick<Model, "identity">,
 ): JudgeCall[] {
   const size = options.items_per_call ?? question.items.length;
   const reasons = options.reasons ?? false;

@@ -15,7 +15,9 @@ export function estimateTokens(bytes: number): number {
   return Math.ceil(bytes / 4);
 }
 
-export function isPriced({ price_input, price_output }: Model): boolean {
+export type Prices = Pick<Model, "price_input" | "price_cached_input" | "price_output">;
+
+export function isPriced({ price_input, price_output }: Prices): boolean {
   return price_input !== undefined && price_output !== undefined;
 }
 
@@ -25,8 +27,8 @@ export function unpriced(finding: string): Problem {
   return new Problem("invalid_request", `${finding}, so a budget in money cannot be kept. ${advice}`);
 }
 
-export function costOf(model: Model, { input, cachedInput, output }: Tokens): number {
-  const { price_input = 0, price_cached_input = price_input, price_output = 0 } = model;
+export function costOf(prices: Prices, { input, cachedInput, output }: Tokens): number {
+  const { price_input = 0, price_cached_input = price_input, price_output = 0 } = prices;
   return ((input - cachedInput) * price_input + cachedInput * price_cached_input + output * price_output) / 1e6;
 }
 

@@ -14,6 +14,9 @@ table { border-collapse: collapse; width: 100% }
 td { border-top: 1px solid var(--line); padding: 0.3rem 1rem 0.3rem 0; vertical-align: top }
 .fields { list-style: none; margin: 0.5rem 0; padding-left: 1rem; border-left: 2px solid var(--line) }
 .fields li { margin: 0.4rem 0 }
+nav { border-top: 1px solid var(--line); padding-top: 1rem }
+.text { white-space: pre-wrap }
+.number { text-align: right; white-space: nowrap; width: 3rem }
 .name { font-weight: 700 }
 .muted { color: var(--muted); font-weight: 400 }
 .tag { border: 1px solid var(--line); border-radius: 0.3rem; font-size: 0.8rem; margin-left: 0.5rem; padding: 0 0.3rem }

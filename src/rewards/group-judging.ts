@@ -7,6 +7,7 @@ import type { Plan } from "../scoring/plan.ts";
 import type { Item } from "../scoring/questions.ts";
 import { ruleCheck } from "../scoring/rule-checks.ts";
 import type { Verdict } from "../scoring/verdict.ts";
+import { settleAll } from "../settle-all.ts";
 import { type Answer, responseIdOf } from "./prepare.ts";
 import type { Judgement } from "./shapes.ts";
 import type { Found, VerdictSource } from "./verdict-source.ts";
@@ -97,10 +98,4 @@ export class GroupJudging {
 
 function inReadingOrder(a: Verdict, b: Verdict): number {
   return (a.draw ?? -1) - (b.draw ?? -1) || a.on.localeCompare(b.on) || a.index - b.index;
-}
-
-/** Like Promise.all, but fails only once all have ended, so that calls still in flight are stored and counted. */
-export async function settleAll<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
 }

@@ -7,6 +7,9 @@ export const leaseMs = 30_000;
 /** After a 429, the limit grows back at this pace. */
 const doublingMs = 3000;
 
+/** For this long after a reward call, background work keeps to a quarter of the slots: its calls are slow to end. */
+const trainingMs = 300_000;
+
 export type Priority = "reward" | "background";
 
 export interface Report {
@@ -28,12 +31,14 @@ export class JudgeGate extends DurableObject<Env> {
   readonly #expiries = new Map<string, number>();
   readonly #waiters: Record<Priority, Waiter[]> = { reward: [], background: [] };
   #cap = 1;
+  #lastReward = 0;
   #throttle?: { limit: number; since: number };
   #timer?: ReturnType<typeof setTimeout>;
 
   /** Waits for at least one slot, and gives the ids of as many leases as are free, up to `wanted`. */
   acquire(wanted: number, cap: number, priority: Priority): Promise<Packed<string[]>> {
     this.#cap = cap;
+    if (priority === "reward") this.#lastReward = Date.now();
     return new Promise((resolve) => {
       this.#waiters[priority].push({ wanted, resolve });
       this.#grant();
@@ -61,17 +66,26 @@ export class JudgeGate extends DurableObject<Env> {
   }
 
   #grant(): void {
-    const { reward, background } = this.#waiters;
-    for (let free = Math.floor(this.#limit()) - this.#expiries.size; free > 0; ) {
-      const waiter = reward.shift() ?? background.shift();
-      if (!waiter) break;
-      const leases = Array.from({ length: Math.min(free, waiter.wanted) }, () => crypto.randomUUID());
+    const limit = Math.floor(this.#limit());
+    this.#serve("reward", limit - this.#expiries.size);
+    if (this.#waiters.background.length > 0) {
+      const share = Date.now() - this.#lastReward < trainingMs ? Math.ceil(limit / 4) : limit;
+      const held = [...this.#expiries.keys()].filter((lease) => lease.startsWith("background")).length;
+      this.#serve("background", Math.min(share - held, limit - this.#expiries.size));
+    }
+    // A pending timer also keeps this object, and with it the leases, in memory.
+    if (this.#expiries.size > 0) this.#timer ??= setTimeout(() => this.#expire(), 500);
+  }
+
+  #serve(priority: Priority, slots: number): void {
+    for (let free = slots; free > 0; ) {
+      const waiter = this.#waiters[priority].shift();
+      if (!waiter) return;
+      const leases = Array.from({ length: Math.min(free, waiter.wanted) }, () => `${priority} ${crypto.randomUUID()}`);
       for (const lease of leases) this.#expiries.set(lease, Date.now() + leaseMs);
       free -= leases.length;
       waiter.resolve({ value: leases });
     }
-    // A pending timer also keeps this object, and with it the leases, in memory.
-    if (this.#expiries.size > 0) this.#timer ??= setTimeout(() => this.#expire(), 500);
   }
 
   #expire(): void {

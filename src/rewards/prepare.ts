@@ -45,6 +45,8 @@ export interface Group extends Task {
 export interface GivenTask {
   prompt?: ChatText | null;
   rubric?: unknown;
+  /** Used only if neither the caller nor the rubric has a prompt. */
+  recoverPrompt?(): ChatText;
 }
 
 export function materialOf(
@@ -64,10 +66,20 @@ export async function taskReader(db: Database, given: GivenTask[]): Promise<(tas
   return (task, at) => (isStoredId(task.rubric) ? storedTask(task, stored.get(task.rubric), at) : inlineTask(task, at));
 }
 
-function storedTask({ prompt, rubric: id }: GivenTask, record: RubricRecord | undefined, at: Path): Task {
-  if (!record) throw new Problem("not_found", `${id} is not stored here. Send the rubric itself.`, [...at, "rubric"]);
+function promptOf(task: GivenTask, own: ChatText | undefined, at: Path): Message[] {
+  const text = task.prompt ?? (Array.isArray(own) && own.length === 0 ? undefined : own) ?? task.recoverPrompt?.();
+  if (text !== undefined) return readPrompt(text, [...at, "prompt"]);
+  throw new Problem("invalid_request", "The prompt is missing. Give the question that was answered.", [
+    ...at,
+    "prompt",
+  ]);
+}
+
+function storedTask(task: GivenTask, record: RubricRecord | undefined, at: Path): Task {
+  if (!record)
+    throw new Problem("not_found", `${task.rubric} is not stored here. Send the rubric itself.`, [...at, "rubric"]);
   const { rubric, compilation } = record;
-  return { prompt: prompt ? readPrompt(prompt, [...at, "prompt"]) : rubric.prompt, rubric, compilation, stored: true };
+  return { prompt: promptOf(task, rubric.prompt, at), rubric, compilation, stored: true };
 }
 
 /** For routes that make no sense without a rubric. */
@@ -80,21 +92,14 @@ export async function readRubricTask(db: Database, given: GivenTask): Promise<Ta
 function inlineTask(task: GivenTask, at: Path): Task {
   const given =
     task.rubric === undefined || task.rubric === null ? undefined : readRubric(task.rubric, [...at, "rubric"]);
-  const text = task.prompt ?? given?.prompt;
-  if (text === undefined) {
-    throw new Problem("invalid_request", "The prompt is missing. Give the question that was answered.", [
-      ...at,
-      "prompt",
-    ]);
-  }
-  const prompt = readPrompt(text, [...at, "prompt"]);
+  const prompt = promptOf(task, given?.prompt, at);
   if (!given) return { prompt, stored: true };
   const rubric = makeRubric(prompt, given);
   return { prompt, rubric, compilation: given.dimensions && makeCompilation(rubric, given.dimensions), stored: false };
 }
 
 /** A group as a caller sends it. Trainer routes add what the templated prompt showed. */
-export type GivenGroup = z.infer<typeof groupSchema> & { opensThinking?: boolean };
+export type GivenGroup = z.infer<typeof groupSchema> & Pick<GivenTask, "recoverPrompt"> & { opensThinking?: boolean };
 
 export function readAnswers(
   given: GivenGroup,

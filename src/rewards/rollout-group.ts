@@ -12,14 +12,15 @@ import type { Line } from "../judge/ask.ts";
 import type { Usage } from "../judge/spend.ts";
 import { describeError, log } from "../log.ts";
 import { type Packed, pack } from "../problem.ts";
-import type { Message } from "../rubric/conversation.ts";
+import { type Message, normalPrompt } from "../rubric/conversation.ts";
 import type { Compilation, Rubric } from "../rubric/rubric.ts";
 import { type MethodName, readsDimensions } from "../scoring/methods.ts";
 import { planFor } from "../scoring/plan.ts";
+import { settleAll } from "../settle-all.ts";
 import { Account } from "./account.ts";
 import { byDeadline } from "./deadline.ts";
 import { applyFailurePolicy, refuseFrequentFailures, siblingKey } from "./failure-policy.ts";
-import { GroupJudging, settleAll } from "./group-judging.ts";
+import { GroupJudging } from "./group-judging.ts";
 import type { Commission, Order } from "./order.ts";
 import { type Group, materialOf } from "./prepare.ts";
 import type { GroupRewards } from "./shapes.ts";
@@ -45,7 +46,9 @@ const objectCount = 256;
 
 /** Equal questions have equal prompts, so they all meet in one object. */
 export function rolloutGroupFor(env: Env, prompt: Message[]): DurableObjectStub<RolloutGroup> {
-  return env.ROLLOUT_GROUP.getByName(String(Number.parseInt(hashOf(prompt).slice(0, 8), 16) % objectCount));
+  return env.ROLLOUT_GROUP.getByName(
+    String(Number.parseInt(hashOf(normalPrompt(prompt)).slice(0, 8), 16) % objectCount),
+  );
 }
 
 /** Does all paid work for its prompts, so that equal work in flight is done once and outlives its caller. */

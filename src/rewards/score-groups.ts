@@ -5,6 +5,7 @@ import { droppedParameters } from "../judge/profiles.ts";
 import { totalUsage } from "../judge/spend.ts";
 import { limits } from "../limits.ts";
 import { type Path, Problem, unpack } from "../problem.ts";
+import type { Message } from "../rubric/conversation.ts";
 import type { Admission } from "../runs/run.ts";
 import type { Scorer } from "../runs/shapes.ts";
 import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts";
@@ -78,7 +79,7 @@ export async function scorePrepared(
         priority: caller.priority ?? "reward",
         payer: { keyId: caller.keyId, run: settings.run, budget: admission?.budget },
       };
-      return unpack(await rolloutGroupFor(env, group.rubric?.prompt ?? group.prompt).score(group, order));
+      return unpack(await rolloutGroupFor(env, homeOf(group, settings)).score(group, order));
     }),
   );
 
@@ -147,4 +148,9 @@ async function admit(
   const responses = sum(groups.map(({ answers }) => answers.length));
   const application = { name: run, scorer, changeIsMeant: allow_scorer_change, responses, thinking };
   return { ...unpack(await env.RUN.getByName(name).admit(application)), name };
+}
+
+/** A stored rubric may serve other prompts than its own. Until it is compiled they must all meet where that is done. */
+function homeOf({ prompt, rubric, compilation }: Group, { method, also }: RewardSettings): Message[] {
+  return rubric && !compilation && [method, ...also].some(readsDimensions) ? rubric.prompt : prompt;
 }

@@ -39,3 +39,13 @@ export function readPrompt(text: ChatText, at: Path): Message[] {
   }
   return messages;
 }
+
+/** Takes out the differences that come from how a file was saved, so that they change no id. */
+export function normalText(text: string): string {
+  return text.toWellFormed().normalize("NFC").replace(/\r\n?/g, "\n").trim();
+}
+
+/** What identifies a prompt. The prompt itself is kept as given, since it is exported for training. */
+export function normalPrompt(prompt: Message[]): Message[] {
+  return prompt.map(({ role, content }) => ({ role, content: normalText(content) }));
+}

@@ -23,8 +23,8 @@ export class Fields {
   }
 }
 
-function plainName(key: string): string {
-  return key.trim().toLowerCase().replaceAll(" ", "_");
+export function plainName(key: string): string {
+  return /^[a-z_]*$/.test(key) ? key : key.trim().toLowerCase().replace(/\s+/g, "_");
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -43,4 +43,9 @@ export function columnsToRows(value: unknown): unknown {
   if (!Array.isArray(first)) return value;
   if (!columns.every(([, column]) => Array.isArray(column) && column.length === first.length)) return value;
   return first.map((_, row) => Object.fromEntries(columns.map(([key, column]) => [key, (column as unknown[])[row]])));
+}
+
+/** Whether text was meant as a JSON list or object, unlike "[Safety] Warns of…". */
+export function looksLikeJson(value: unknown): boolean {
+  return typeof value === "string" && /^\s*(\[\s*[{"'\]]|\{\s*["'])/.test(value);
 }

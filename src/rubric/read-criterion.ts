@@ -15,6 +15,8 @@ export const textNames = [
 ] as const;
 export const weightNames = ["weight", "points"] as const;
 
+export const detailNames = ["title", "name", "category", "tags", "axis", "rule", "scale"] as const;
+
 export interface CriterionAsGiven {
   criterion: Criterion;
   weighted: boolean;
@@ -39,7 +41,7 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
   const weight = fields.find(...weightNames);
   const label = fields.value("category");
   const named = typeof label === "string" ? categoryNamed(label) : undefined;
-  const prefixed = splitCategoryPrefix(text.value.toWellFormed());
+  const prefixed = splitCategoryPrefix(text.value);
   const category = named ?? prefixed.category;
   const tags = [fields.value("tags"), named ? [] : label, fields.value("axis")].flatMap(readTags);
   const criterion = validate(
@@ -71,7 +73,7 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
 }
 
 function readWeight(value: unknown, at: Path): number {
-  const written = typeof value === "string" ? value.trim().replace("\u2212", "-") : String(value);
+  const written = typeof value === "string" ? value.normalize("NFKC").trim().replace("\u2212", "-") : String(value);
   // A comma before exactly three digits could mark thousands or decimals, so it does not match.
   if (typeof value === "object" || !/^[+-]?(\d+(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)(e[+-]?\d+)?$/i.test(written)) {
     const shown = JSON.stringify(written.slice(0, 40));
@@ -119,7 +121,7 @@ function splitCategoryPrefix(text: string): { text: string; category?: Category 
 }
 
 function readTags(value: unknown): unknown[] {
-  if (!isRecord(value)) return [value ?? []].flat().filter((tag) => tag !== "");
+  if (!isRecord(value)) return [value ?? []].flat().filter((tag) => String(tag ?? "").trim() !== "");
   return Object.entries(value).flatMap(([name, tag]) => (typeof tag === "string" && tag ? [`${name}:${tag}`] : []));
 }
 

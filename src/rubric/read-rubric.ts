@@ -3,7 +3,7 @@ import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
 import { type ChatText, chatText } from "./conversation.ts";
-import { columnsToRows, Fields, isRecord, withoutNulls } from "./fields.ts";
+import { columnsToRows, Fields, isRecord } from "./fields.ts";
 import { partitionDefects } from "./partition.ts";
 import { type CriterionAsGiven, readCriterion, textNames } from "./read-criterion.ts";
 import {
@@ -12,10 +12,18 @@ import {
   categoryOfWeight,
   type Dimension,
   dimensionSchema,
+  type Weighting,
   weightingSchema,
 } from "./rubric.ts";
 
-export const listNames = ["criteria", "rubrics", "rubric", "checklist", "decomposed_questions"] as const;
+export const listNames = [
+  "criteria",
+  "rubrics",
+  "rubric",
+  "checklist",
+  "decomposed_questions",
+  "atomic_rubric",
+] as const;
 
 export interface RubricAsGiven extends Checklist {
   dimensions?: Dimension[];
@@ -25,22 +33,39 @@ export interface RubricAsGiven extends Checklist {
 
 /** Reads a rubric in any known spelling, for requests and files alike. Reading its output changes nothing. */
 export function readRubric(given: unknown, at: Path): RubricAsGiven {
-  const value = parseIfText(given, at);
-  const fields = new Fields(isRecord(value) ? value : {});
-  const list = fields.find(...listNames);
-  if (list && isWrappedRubric(list.value)) return readWrapped(fields, list, at);
-  refuseMisspeltDimensions(fields, at);
+  const outer = open(given, at);
+  // A dataset row wraps its rubric, as in {"prompt": …, "rubric": {"criteria": …}}. Only one wrapper is opened.
+  const inner = isWrappedRubric(outer.list) ? open(outer.list, outer.listAt) : outer;
+  if (isWrappedRubric(inner.list)) {
+    throw new Problem("invalid_rubric", "The rubric is nested too deep. Give the list of criteria.", inner.listAt);
+  }
+  const field = (name: string): [value: unknown, at: Path] => {
+    const { fields, at } = outer.fields.find(name) ? outer : inner;
+    return [fields.value(name), [...at, name]];
+  };
 
-  const sections = fields.find("sections");
-  const read = sections
-    ? readSections(sections.value, [...at, sections.key])
-    : readList(list ? list.value : value, list ? [...at, list.key] : at);
-  const checklist = settle(read, fields.value("weighting"), at);
+  const read = inner.fields.find("sections") ? readSections(...field("sections")) : readList(inner.list, inner.listAt);
+  const [weighting, weightingAt] = field("weighting");
+  const checklist = settle(read, validate(statedWeighting, weighting, "invalid_rubric", weightingAt), at);
+  const [prompt, promptAt] = field("prompt");
   return {
     ...checklist,
-    dimensions: readDimensions(fields.value("dimensions"), checklist.criteria, [...at, "dimensions"]),
-    prompt: readOwnPrompt(fields, at),
+    dimensions: readDimensions(checklist.criteria, ...field("dimensions")),
+    prompt: validate(ownPrompt, prompt, "invalid_rubric", promptAt),
   };
+}
+
+const statedWeighting = weightingSchema.optional();
+const ownPrompt = chatText.optional();
+
+/** One level of a rubric: its fields, and where its criteria should be. */
+function open(given: unknown, at: Path): { fields: Fields; at: Path; list: unknown; listAt: Path } {
+  const value = parseIfText(given, at);
+  const fields = new Fields(isRecord(value) ? value : {});
+  refuseMisspeltDimensions(fields, at);
+  const list = fields.find(...listNames);
+  if (list) return { fields, at, list: list.value, listAt: [...at, list.key] };
+  return { fields, at, list: fields.find("sections") ? undefined : value, listAt: at };
 }
 
 export function parseIfText(value: unknown, at: Path): unknown {
@@ -55,25 +80,6 @@ export function parseIfText(value: unknown, at: Path): unknown {
 
 function isWrappedRubric(value: unknown): boolean {
   return typeof value === "string" || (isRecord(value) && !!new Fields(value).find("criteria", "rubrics", "sections"));
-}
-
-/** A dataset row such as `{"prompt": …, "rubric": {"criteria": …}}`. Only one wrapper is opened, so depth is bounded. */
-function readWrapped(outer: Fields, { key, value }: { key: string; value: unknown }, at: Path): RubricAsGiven {
-  const inner = parseIfText(value, [...at, key]);
-  const innerList = isRecord(inner) ? new Fields(inner).value(...listNames) : undefined;
-  if (typeof inner === "string" || isWrappedRubric(innerList)) {
-    throw new Problem("invalid_rubric", "The rubric is nested too deep. Give the list of criteria.", [...at, key]);
-  }
-  const rubric = readRubric(inner, [...at, key]);
-  return {
-    ...rubric,
-    dimensions: readDimensions(outer.value("dimensions"), rubric.criteria, [...at, "dimensions"]) ?? rubric.dimensions,
-    prompt: readOwnPrompt(outer, at) ?? rubric.prompt,
-  };
-}
-
-function readOwnPrompt(fields: Fields, at: Path): ChatText | undefined {
-  return validate(chatText.optional(), fields.value("prompt"), "invalid_rubric", [...at, "prompt"]);
 }
 
 /** Passing over a misspelt `dimensions` would silently score by generated ones. */
@@ -117,7 +123,7 @@ function refuseTooMany(list: unknown[], at: Path): void {
 const usualWeight = { essential: 5, important: 3, optional: 1, pitfall: -1 };
 
 /** Settles polarity and weighting from the rubric's shape, never from a criterion's wording. */
-function settle(read: CriterionAsGiven[], weighting: unknown, at: Path): Checklist {
+function settle(read: CriterionAsGiven[], stated: Weighting | undefined, at: Path): Checklist {
   if (read.length === 0) throw new Problem("invalid_rubric", "The rubric has no criteria. Give at least one.", at);
   const rarShaped = read.some((each) => each.criterion.category) || read.every((each) => each.spelledLikeRar);
   const criteria = read.map(({ criterion, weighted }): Criterion => {
@@ -132,13 +138,25 @@ function settle(read: CriterionAsGiven[], weighting: unknown, at: Path): Checkli
   if (JSON.stringify(criteria).length > limits.rubricCharacters) {
     throw new Problem("too_large", `A rubric's criteria may hold ${limits.rubricCharacters} characters.`, at);
   }
-  const stated = validate(weightingSchema.optional(), weighting, "invalid_rubric", [...at, "weighting"]);
   return { criteria, weighting: stated ?? (rarShaped ? "categorical" : "numeric") };
 }
 
-const dimensionList = z.array(z.preprocess(withoutNulls, dimensionSchema.strict())).max(limits.criteria).optional();
+/** ProRubric's release counts members from 1, and ends its text in the failure clause. Its weight is their sum, as ours is. */
+function respell(given: unknown): unknown {
+  if (!isRecord(given)) return given;
+  const fields = new Fields(given);
+  const members = fields.value("atomic_indices");
+  if (!Array.isArray(members)) return Object.fromEntries(fields.entries());
+  return {
+    name: fields.value("name"),
+    description: fields.value("criterion"),
+    criteria: members.map((number) => number - 1),
+  };
+}
 
-function readDimensions(given: unknown, criteria: Criterion[], at: Path): Dimension[] | undefined {
+const dimensionList = z.array(z.preprocess(respell, dimensionSchema.strict())).max(limits.criteria).optional();
+
+function readDimensions(criteria: Criterion[], given: unknown, at: Path): Dimension[] | undefined {
   const dimensions = validate(dimensionList, columnsToRows(given), "invalid_rubric", at);
   if (!dimensions?.length) return undefined;
   if (JSON.stringify(dimensions).length > limits.rubricCharacters) {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { hashOf } from "../hash.ts";
 import { limits } from "../limits.ts";
-import type { Message } from "./conversation.ts";
+import { type Message, normalPrompt, normalText } from "./conversation.ts";
 import { ruleSchema } from "./rule.ts";
 
 export const categories = ["essential", "important", "optional", "pitfall"] as const;
@@ -10,7 +10,7 @@ export type Category = (typeof categories)[number];
 export const weightingSchema = z.enum(["numeric", "categorical"]);
 export type Weighting = z.infer<typeof weightingSchema>;
 
-const prose = z.string().trim().max(limits.criterionCharacters);
+const prose = z.string().overwrite(normalText).max(limits.criterionCharacters);
 
 export const scaleSchema = z
   .strictObject({
@@ -91,10 +91,11 @@ export interface Compilation {
 }
 
 export function makeRubric(prompt: Message[], { criteria, weighting }: Checklist): Rubric {
-  return { id: `rb_${hashOf([prompt, criteria, weighting])}`, prompt, criteria, weighting };
+  return { id: `rb_${hashOf([normalPrompt(prompt), criteria, weighting])}`, prompt, criteria, weighting };
 }
 
-export function makeCompilation(rubric: Rubric, dimensions: Dimension[], origin: Origin = {}): Compilation {
+export function makeCompilation(rubric: Rubric, given: Dimension[], origin: Origin = {}): Compilation {
+  const dimensions = given.map((each) => ({ ...each, criteria: each.criteria.toSorted((a, b) => a - b) }));
   const content = dimensions.map((each) => [each.name, each.description, each.failure_clause, each.criteria]);
   return { id: `cp_${hashOf([rubric.id, content])}`, dimensions, origin };
 }

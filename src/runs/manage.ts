@@ -23,6 +23,6 @@ export async function setBudget(env: Env, name: string, budget: Budget): Promise
   validate(runNameSchema, name, "invalid_request", ["name"]);
   if (budget.cost !== undefined && ![...configOf(env).judges.values()].some(isPriced))
     throw unpriced("No judge has prices");
-  await env.RUN.getByName(name).setBudget(name, Object.keys(budget).length > 0 ? budget : null);
+  await env.RUN.getByName(name).setBudget(name, budget);
   return describeRun(env, name);
 }

@@ -62,7 +62,9 @@ export class Run extends DurableObject<Env> {
     if (seen.loneClosingTags > 0) refuseUnclearThinking(tally);
   }
 
-  async setBudget(name: string, budget: Budget | null): Promise<void> {
+  /** An empty budget lifts the cap. */
+  async setBudget(name: string, caps: Budget): Promise<void> {
+    const budget = Object.keys(caps).length > 0 ? caps : null;
     const spent = totalUsage(await listUsage(this.#db, name));
     const { judge_calls, generator_calls, input_tokens, output_tokens, cost } = spent;
     this.#ledger.raiseTo({ calls: judge_calls + generator_calls, tokens: input_tokens + output_tokens, cost });

@@ -5,7 +5,8 @@ import type { GivenGroup } from "../rewards/prepare.ts";
 import { scoreGroups } from "../rewards/score-groups.ts";
 import { type RewardSettings, subjectFields } from "../rewards/shapes.ts";
 import type { ChatText } from "../rubric/conversation.ts";
-import { Fields, isRecord } from "../rubric/fields.ts";
+import { isRecord } from "../rubric/fields.ts";
+import { partsOf } from "../rubric/read-row.ts";
 import { parseIfText } from "../rubric/read-rubric.ts";
 import { isStoredId } from "../rubric/rubric.ts";
 import { opensThinking } from "../scoring/answer.ts";
@@ -33,18 +34,13 @@ const labelFields = z.object({ prompt: subjectFields.prompt, reference: subjectF
 
 function toGroup({ prompt, response, label, promptAt, labelAt }: Rollout): GivenGroup {
   const given = label === "" || isStoredId(label) ? label || undefined : parseIfText(label, labelAt);
-  const fields = new Fields(isRecord(given) ? given : {});
-  const named = { prompt: fields.value("prompt"), reference: fields.value("reference", "reference_answer") };
-  const own = validate(labelFields, named, "invalid_request", labelAt);
-  const inner = fields.value("rubric");
-  const holdsRubric =
-    !isRecord(given) || fields.entries().some(([name]) => !/^(prompt|reference(_answer)?)$/.test(name));
-  const rubric = isStoredId(inner) ? inner : holdsRubric ? given : undefined;
-  const recover = () => (typeof prompt === "string" ? readTemplated(prompt, promptAt) : prompt);
+  const parts = isRecord(given) ? partsOf(given) : undefined;
+  const own = validate(labelFields, parts ?? {}, "invalid_request", labelAt);
   return {
-    prompt: own.prompt ?? (isStoredId(rubric) ? undefined : recover()),
-    rubric,
-    reference: own.reference,
+    ...own,
+    // A label with fields that no row has is the rubric itself, as Arrow's object of lists is.
+    rubric: parts && (parts.rubric !== undefined || parts.unused.length === 0) ? parts.rubric : given,
+    recoverPrompt: () => (typeof prompt === "string" ? readTemplated(prompt, promptAt) : prompt),
     responses: [response],
     opensThinking: typeof prompt === "string" && opensThinking(prompt),
   };

@@ -22,13 +22,15 @@ it("guards every route against no key, a wrong key, a revoked key and each other
   }
 });
 
-it("leaves open only the health check and the reference", () => {
+it("leaves open only the health check, the reference and share links", () => {
   const guarded = new Set(routes.map(({ path }) => path.replace(/\{\w+\}/, ":id")));
   expect(app.routes.map(({ path }) => path).filter((path) => !guarded.has(path))).toEqual([
     "/healthz",
     "/openapi.json",
     "/docs",
     "/",
+    "/s/:token",
+    "/s/:token/rubrics.jsonl",
   ]);
 });
 

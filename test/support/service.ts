@@ -13,8 +13,8 @@ export async function send(method, path, body, { key = "admin-key", headers = {}
     }),
     bindings,
   );
-  const text = await response.text();
-  const isJson = response.headers.get("content-type")?.includes("json");
+  const text = new TextDecoder().decode(await response.arrayBuffer());
+  const isJson = /[/+]json/.test(response.headers.get("content-type"));
   return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : undefined };
 }
 

@@ -37,7 +37,7 @@ async function check(name: string, run: () => Promise<string>): Promise<void> {
 
 async function examine(client: Rubricate, url: string, { method, judge: name }: Options): Promise<void> {
   await check("URL", async () => {
-    const response = await fetch(`${url.replace(/\/+$/, "")}/healthz`).catch(() => undefined);
+    const response = await fetch(`${url}/healthz`).catch(() => undefined);
     if (!response?.ok) throw new Error(`No Rubricate service answers at ${url}. Check RUBRICATE_URL.`);
     return url;
   });
@@ -71,5 +71,5 @@ export function doctorCommand(): Command {
   return clientCommand("doctor", "check the URL, the key and the judge, and score a known good and a known bad answer")
     .option("--method <method>", "the method that you will train with", "protocol")
     .option("--judge <name>", "a judge named in the service's settings")
-    .action((options: Options) => withClient(options, (client, url) => examine(client, url, options)));
+    .action((options: Options) => withClient(options, (client, { url }) => examine(client, url, options)));
 }

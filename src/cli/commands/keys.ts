@@ -2,7 +2,7 @@ import { Command } from "commander";
 import type { Body } from "../../client/index.ts";
 import { listArgument } from "../arguments.ts";
 import { type Connection, clientCommand, withClient } from "../connect.ts";
-import { printJson, printTable } from "../output.ts";
+import { day, printJson, printTable } from "../output.ts";
 
 type Options = Connection & { json?: boolean };
 
@@ -29,7 +29,7 @@ export function keysCommand(): Command {
         Promise.all([client.listKeys(), client.listUsage()]),
       );
       if (options.json) return printJson({ keys, usage });
-      const day = (time: number | null) => (time === null ? "" : new Date(time).toISOString().slice(0, 10));
+
       const calls = (id: string) =>
         usage.reduce((sum, row) => sum + (row.key_id === id ? row.judge_calls + row.generator_calls : 0), 0);
       printTable(

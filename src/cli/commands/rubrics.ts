@@ -1,12 +1,13 @@
 import { text } from "node:stream/consumers";
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import type { Body, Reply, Rubricate } from "../../client/index.ts";
-import { type Domain, domainSchema } from "../../generate/domains.ts";
+import type { Domain } from "../../generate/domains.ts";
+import { partsOf } from "../../rubric/read-row.ts";
 import { countArgument, numberArgument } from "../arguments.ts";
 import { type Connection, clientCommand, withClient } from "../connect.ts";
-import { readText } from "../json-lines.ts";
+import { readText } from "../files/text.ts";
+import { withWritingOptions } from "../options.ts";
 import { brief, describeUsage, plain, printJson, printTable, warnOnce } from "../output.ts";
-import { partsOf } from "../rows.ts";
 
 type Options = Connection & { json?: boolean };
 type WritingOptions = Options & { domain: Domain; checkCoverage?: boolean };
@@ -46,9 +47,7 @@ function rubricCommand(name: string, description: string): Command {
 }
 
 function writingCommand(name: string, description: string): Command {
-  return rubricCommand(name, description)
-    .addOption(new Option("--domain <domain>", "the kind of prompt").choices(domainSchema.options).default("general"))
-    .option("--check-coverage", "have the generator confirm that each description covers its criteria");
+  return withWritingOptions(rubricCommand(name, description));
 }
 
 async function readRubricFile(file: string, prompt?: string): Promise<Body<"createRubric">> {

@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import type { Reply } from "../../client/index.ts";
 import type { Budget } from "../../runs/shapes.ts";
-import { numberArgument } from "../arguments.ts";
 import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { budgetOf, withBudgetOptions } from "../options.ts";
 import { describeUsage, plain, printJson, printTable } from "../output.ts";
 
 type Options = Connection & { json?: boolean };
@@ -49,18 +49,17 @@ export function runsCommand(): Command {
       printRun(await withClient(options, (client) => client.getRun(name)), options),
     );
 
-  const budget = clientCommand("budget", "cap a run's spending, before or after it starts; this replaces its budget")
+  const budget = withBudgetOptions(
+    clientCommand("budget", "cap a run's spending, before or after it starts; this replaces its budget"),
+  )
     .argument("<name>")
-    .option("--calls <n>", "judge and generator calls", numberArgument)
-    .option("--tokens <n>", "input and output tokens together", numberArgument)
-    .option("--cost <amount>", "money, at the prices in the service's settings", numberArgument)
     .option("--none", "lift the cap")
     .option("--json", "print JSON")
     .action(async (name: string, options: Options & Budget & { none?: boolean }) => {
-      const { calls, tokens, cost, none = false } = options;
-      if (none !== ((calls ?? tokens ?? cost) === undefined))
+      const caps = budgetOf(options);
+      if (Boolean(caps) === Boolean(options.none))
         throw new Error("Give --calls, --tokens or --cost; or --none alone.");
-      printRun(await withClient(options, (client) => client.setBudget(name, { calls, tokens, cost })), options);
+      printRun(await withClient(options, (client) => client.setBudget(name, caps ?? {})), options);
     });
 
   return new Command("runs")

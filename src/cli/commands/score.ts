@@ -3,12 +3,13 @@ import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import { totalUsage } from "../../judge/spend.ts";
 import type { Scores } from "../../rewards/shapes.ts";
 import { type ChatText, toMessages } from "../../rubric/conversation.ts";
+import { partsOf } from "../../rubric/read-row.ts";
 import { methodNames } from "../../scoring/methods.ts";
 import { countArgument, listArgument, numberArgument, objectArgument } from "../arguments.ts";
 import { type Connection, clientCommand, withClient } from "../connect.ts";
 import { eachRow } from "../each-row.ts";
+import { groupOf } from "../group-row.ts";
 import { brief, describeUsage, fixed, printJson, printTable, warnOnce } from "../output.ts";
-import { partsOf } from "../rows.ts";
 
 interface ScoreOptions extends Connection {
   method: string;
@@ -38,11 +39,6 @@ function requestOf<Request>({ method, also, judge, reasons, options }: ScoreOpti
   return { method, also, judge, reasons, ...options, groups: [group] } as Request;
 }
 
-function groupOf(row: Row): object {
-  const { id: _, ...group } = partsOf(row);
-  return group;
-}
-
 const groupsFile = "JSONL, one group a line: prompt, rubric and responses";
 
 export function scoreCommand(): Command {
@@ -62,7 +58,7 @@ export function rescoreCommand(): Command {
     .option("--json", "print JSONL, one group a line, with every verdict")
     .action((file: string, options: ScoreOptions) =>
       printScores(file, options, (client, row) => {
-        const { rubric = row.compilation_id ?? row.rubric_id, prompt, reference, lengths } = partsOf(row);
+        const { rubric, prompt, reference, lengths } = groupOf(row);
         const response_ids = Array.isArray(row.results)
           ? row.results.map((result) => result?.response_id)
           : row.response_ids;
@@ -98,7 +94,7 @@ export function selectCommand(): Command {
               process.exitCode = 1;
             }
             for (const index of selected[0] ?? []) {
-              const response = toMessages((partsOf(row).responses as ChatText[])[index] as ChatText, "assistant");
+              const response = toMessages((groupOf(row).responses as ChatText[])[index] as ChatText, "assistant");
               printJson({ messages: [...prompt, ...response], reward: groups[0]?.rewards[index] });
             }
           },
@@ -155,6 +151,6 @@ function outcomeOf({ results }: Scores, index: number): string {
 }
 
 function preview(row: Row, index: number): string {
-  const response = (partsOf(row).responses as ChatText[] | undefined)?.[index];
+  const response = (groupOf(row).responses as ChatText[] | undefined)?.[index];
   return response ? brief(toMessages(response, "assistant").at(-1)?.content ?? "", 40) : "";
 }

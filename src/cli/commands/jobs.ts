@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Command } from "commander";
+import type { Reply, Rubricate } from "../../client/index.ts";
+import type { Domain } from "../../generate/domains.ts";
+import type { Budget } from "../../runs/shapes.ts";
+import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { budgetOf, withBudgetOptions, withWritingOptions } from "../options.ts";
+import { describeUsage, plain, printJson, printTable, progressBar } from "../output.ts";
+
+type Job = Reply<"getJob">;
+type Options = Connection & Budget & { json?: boolean; detach?: boolean };
+type StartOptions = Options & { domain: Domain; checkCoverage?: boolean; compile?: boolean; reference?: boolean };
+
+function printJob(job: Job, { json }: Options): void {
+  const unfinished = job.status === "stopped" || job.status === "cancelled";
+  const lines = [
+    ...job.failures.map(({ position, detail }) => `row ${position + 1}: ${detail}`),
+    `${job.id} is ${job.status}: ${job.done} of ${job.total} rows done, ${job.failed} failed. ${describeUsage(job.usage)}.`,
+    ...(job.error ? [job.error.detail] : []),
+    ...(unfinished || job.failed > 0 ? [`To take up the rest: rubricate jobs retry ${job.id}`] : []),
+  ];
+  if (json) printJson(job);
+  else console.log(plain(lines.join("\n")));
+}
+
+/** Stopping this command does not stop the job. A service started only for this command takes it up again next time. */
+function follow(options: Options, begin: (client: Rubricate) => Promise<Job>): Promise<void> {
+  return withClient(options, async (client, { isTemporary }) => {
+    if (options.detach && isTemporary)
+      throw new Error("--detach needs a running service. Start one with `rubricate serve`.");
+    let job = await begin(client);
+    if (options.detach) return printJob(job, options);
+    console.error(`Following ${job.id}. To come back to it: rubricate jobs watch ${job.id}`);
+    const bar = progressBar("{value}/{total} rows");
+    bar.start(job.total, job.done + job.failed);
+    try {
+      for (let waitMs = 100; job.status === "running"; waitMs = Math.min(1000, 2 * waitMs)) {
+        await sleep(waitMs);
+        job = await client.getJob(job.id);
+        bar.update(job.done + job.failed);
+      }
+    } finally {
+      bar.stop();
+    }
+    printJob(job, options);
+    if (job.status !== "done" || job.failed > 0) process.exitCode = 1;
+  });
+}
+
+function jobCommand(name: string, description: string): Command {
+  return clientCommand(name, description).option("--json", "print JSON");
+}
+
+function spendingCommand(name: string, description: string): Command {
+  return withBudgetOptions(jobCommand(name, description)).option(
+    "--detach",
+    "return at once, and leave the job running",
+  );
+}
+
+function startCommand(kind: "generate" | "compile", description: string): Command {
+  return withWritingOptions(spendingCommand(kind, description))
+    .argument("<set>", "its name or id")
+    .action((set: string, options: StartOptions) => {
+      const { domain, compile, reference, checkCoverage } = options;
+      const task = { kind, domain, compile, use_reference: reference, check_coverage: checkCoverage };
+      return follow(options, (client) => client.startJob({ set, ...task, budget: budgetOf(options) }));
+    });
+}
+
+export function jobsCommand(): Command {
+  const generate = startCommand("generate", "write a checklist for each row of a set that has none")
+    .option("--compile", "also group each into dimensions")
+    .option("--no-reference", "do not show the generator the reference answers");
+  const compile = startCommand("compile", "group each rubric of a set into dimensions, where that is not yet done");
+
+  const retry = spendingCommand("retry", "take up a job's failed and unfinished rows")
+    .argument("<id>")
+    .action((id: string, options: Options) =>
+      follow(options, (client) => client.retryJob(id, { budget: budgetOf(options) })),
+    );
+
+  const watch = jobCommand("watch", "follow a job to its end")
+    .argument("<id>")
+    .action((id: string, options: Options) => follow(options, (client) => client.getJob(id)));
+
+  const cancel = jobCommand("cancel", "cancel a job; what it has made is kept")
+    .argument("<id>")
+    .action(async (id: string, options: Options) =>
+      printJob(await withClient(options, (client) => client.cancelJob(id)), options),
+    );
+
+  const list = jobCommand("list", "list jobs").action(async (options: Options) => {
+    const reply = await withClient(options, (client) => client.listJobs());
+    if (options.json) return printJson(reply);
+    printTable(
+      ["id", "set", "kind", "status", "done", "failed"],
+      reply.jobs.map((job) => [job.id, job.set_id, job.task.kind, job.status, `${job.done}/${job.total}`, job.failed]),
+    );
+  });
+
+  const jobs = new Command("jobs").description("generate or compile a whole set");
+  for (const command of [generate, compile, watch, cancel, retry, list]) jobs.addCommand(command);
+  return jobs;
+}

@@ -1,0 +1,74 @@
+import { pipeline } from "node:stream/promises";
+import { Command, Option } from "commander";
+import type { Rubricate } from "../../client/index.ts";
+import { limits } from "../../limits.ts";
+import type { Row } from "../../sets/shapes.ts";
+import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { formatOf } from "../files/read-dataset.ts";
+import { exportFormats, jsonLines, writeDataset } from "../files/write-dataset.ts";
+import { day, plain, printJson, printTable } from "../output.ts";
+
+type Options = Connection & { json?: boolean };
+
+async function* pagesOf(client: Rubricate, set: string, items: number): AsyncGenerator<Row[]> {
+  for (let start = 0; start < items; start += limits.rowsPerRequest) {
+    yield (await client.getRows(set, { start, limit: limits.rowsPerRequest })).rows;
+  }
+}
+
+export function exportCommand(): Command {
+  return clientCommand("export", "write a set to a file")
+    .argument("<set>", "its name or id")
+    .argument("[file]", "ending in .jsonl, .csv or .parquet; without it, JSONL is printed")
+    .addOption(new Option("--format <format>", "if the file's name does not show it").choices(exportFormats))
+    .action(
+      (name: string, file: string | undefined, options: Options & { format?: (typeof exportFormats)[number] }) => {
+        const format = options.format ?? (file ? formatOf(file, exportFormats) : "jsonl");
+        if (!file && format !== "jsonl") throw new Error(`Give a file to write the ${format} to.`);
+        return withClient(options, async (client) => {
+          const { id, items, with_rubric, compiled } = await client.getSet(name);
+          const pages = pagesOf(client, id, items);
+          await (file ? writeDataset(file, format, pages) : pipeline(jsonLines(pages), process.stdout, { end: false }));
+          console.error(`Exported ${items} rows: ${with_rubric} with a rubric, ${compiled} with dimensions.`);
+        });
+      },
+    );
+}
+
+export function setsCommand(): Command {
+  const list = clientCommand("list", "list sets")
+    .option("--json", "print JSON")
+    .action(async (options: Options) => {
+      const reply = await withClient(options, (client) => client.listSets());
+      if (options.json) return printJson(reply);
+      printTable(
+        ["name", "id", "status", "rows", "made"],
+        reply.sets.map((set) => [set.name, set.id, set.status, set.items, day(set.created_at)]),
+      );
+    });
+
+  const show = clientCommand("show", "count a set's rubrics and compilations")
+    .argument("<set>", "its name or id")
+    .option("--json", "print JSON")
+    .action(async (name: string, options: Options) => {
+      const set = await withClient(options, (client) => client.getSet(name));
+      if (options.json) return printJson(set);
+      console.log(
+        plain(
+          `${set.name} (${set.id}), ${set.status}: ${set.items} rows, ${set.with_rubric} with a rubric, ${set.compiled} with dimensions.`,
+        ),
+      );
+    });
+
+  const remove = clientCommand("delete", "delete a set with its shares and jobs; its rubrics stay")
+    .argument("<set>", "its name or id")
+    .action(async (name: string, options: Options) => {
+      console.log(plain(`Deleted ${(await withClient(options, (client) => client.deleteSet(name))).name}.`));
+    });
+
+  return new Command("sets")
+    .description("list, inspect and delete sets")
+    .addCommand(list)
+    .addCommand(show)
+    .addCommand(remove);
+}

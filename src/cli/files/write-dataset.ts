@@ -1,0 +1,82 @@
+import { createWriteStream, renameSync, rmSync } from "node:fs";
+import { pipeline } from "node:stream/promises";
+import { looksLikeJson } from "../../rubric/fields.ts";
+import type { Row } from "../../sets/shapes.ts";
+import { toCell } from "./spreadsheet-cells.ts";
+
+type Pages = AsyncIterable<Row[]>;
+
+const writers = {
+  jsonl: (file: string, pages: Pages) => pipeline(jsonLines(pages), createWriteStream(file)),
+  csv: (file: string, pages: Pages) => pipeline(csvLines(pages), createWriteStream(file)),
+  parquet: async (file: string, pages: Pages) => (await import("./write-parquet.ts")).writeParquet(file, pages),
+};
+
+export const exportFormats = Object.keys(writers) as (keyof typeof writers)[];
+
+/** The file appears only when it is whole, so a failed export leaves an earlier one as it was. */
+export async function writeDataset(file: string, format: keyof typeof writers, pages: Pages): Promise<void> {
+  const partial = `${file}.${process.pid}.partial`;
+  try {
+    await writers[format](partial, pages);
+    renameSync(partial, file);
+  } finally {
+    rmSync(partial, { force: true });
+  }
+}
+
+export async function* jsonLines(pages: Pages): AsyncGenerator<string> {
+  for await (const rows of pages) yield rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+}
+
+async function* csvLines(pages: Pages): AsyncGenerator<string> {
+  const { stringify } = await import("csv-stringify/sync");
+  let item = 0;
+  for await (const rows of pages) {
+    const header = item === 0;
+    const records = rows.flatMap((row) => toRecords(row, ++item));
+    // Excel takes a file for UTF-8 only with a byte order mark. Quotes keep a ";" from starting a cell in other locales.
+    yield stringify(records, { header, bom: header, quoted_string: true, record_delimiter: "windows" });
+  }
+}
+
+/** One record for each criterion. What belongs to the whole rubric, or to a dimension, is written once. */
+function toRecords(
+  { id, rubric_id, prompt, rubric, reference, tags, origin, compilation_origin }: Row,
+  item: number,
+): object[] {
+  const [only] = prompt;
+  const isPlain =
+    prompt.length === 1 && only?.role === "user" && !/^\s|\s$|\r/.test(only.content) && !looksLikeJson(only.content);
+  return (rubric?.criteria ?? [undefined]).map((criterion, index) => {
+    const once = <T>(value: T) => (index === 0 ? value : undefined);
+    const number = rubric?.dimensions?.findIndex(({ criteria }) => criteria.includes(index)) ?? -1;
+    const dimension = rubric?.dimensions?.[number];
+    const opened = dimension?.criteria[0] === index ? dimension : undefined;
+    const record = {
+      item,
+      prompt: once(isPlain ? only.content : prompt),
+      criterion: criterion?.text,
+      weight: criterion?.weight,
+      category: criterion?.category,
+      title: criterion?.title,
+      tags: criterion?.tags,
+      rule: criterion?.rule,
+      scale: criterion?.scale,
+      dimension_number: dimension && number + 1,
+      dimension: dimension?.name,
+      dimension_description: opened?.description,
+      failure_clause: opened?.failure_clause,
+      weighting: once(rubric?.weighting),
+      reference: once(reference),
+      prompt_id: once(id),
+      prompt_tags: once(tags),
+      rubric_id: once(rubric_id),
+      origin: once(origin),
+      compilation_origin: once(compilation_origin),
+    };
+    return Object.fromEntries(
+      Object.entries(record).map(([name, value]) => [name, value === undefined ? null : toCell(value)]),
+    );
+  });
+}

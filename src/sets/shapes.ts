@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { messageSchema } from "../rubric/conversation.ts";
+import type { SetItem } from "../rubric/read-row.ts";
+import { criterionSchema, dimensionSchema, originSchema, weightingSchema } from "../rubric/rubric.ts";
+
+export const setNameSchema = z
+  .string()
+  .trim()
+  .regex(/^(?!st_)[\p{L}\p{N}][\p{L}\p{N}_. -]{0,127}$/u, "must be up to 128 letters, digits, spaces and _ . -");
+
+export const setSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    status: z.enum(["importing", "ready"]),
+    items: z.int(),
+    created_at: z.int(),
+  })
+  .meta({ id: "Set" });
+
+export const setDetailSchema = z.object({
+  ...setSchema.shape,
+  with_rubric: z.int(),
+  compiled: z.int(),
+});
+
+/** A row as it is exported and shared. Imported again, it has the same ids. */
+export const rowSchema = z
+  .object({
+    id: z.string().optional().describe("The row's id in the dataset that it came from."),
+    rubric_id: z.string().optional(),
+    compilation_id: z.string().optional(),
+    prompt: z.array(messageSchema),
+    rubric: z
+      .object({
+        criteria: z.array(criterionSchema),
+        weighting: weightingSchema,
+        dimensions: z.array(dimensionSchema).optional(),
+      })
+      .optional(),
+    reference: z.string().optional(),
+    tags: z.array(z.string()).optional(),
+    origin: originSchema.optional(),
+    compilation_origin: originSchema.optional(),
+  })
+  .meta({ id: "Row" });
+export type Row = z.infer<typeof rowSchema>;
+
+export function rowOf({ prompt, rubric, origin, compilation, sourceId, reference, tags }: SetItem): Row {
+  const unlessEmpty = <T extends object>(value?: T) => (value && Object.keys(value).length > 0 ? value : undefined);
+  return {
+    id: sourceId,
+    rubric_id: rubric?.id,
+    compilation_id: compilation?.id,
+    prompt,
+    rubric: rubric && { criteria: rubric.criteria, weighting: rubric.weighting, dimensions: compilation?.dimensions },
+    reference,
+    tags: unlessEmpty(tags),
+    origin: unlessEmpty(origin),
+    compilation_origin: unlessEmpty(compilation?.origin),
+  };
+}
+
+export const shareSchema = z
+  .object({
+    id: z.string(),
+    set_id: z.string(),
+    path: z.string().describe("The link, after the service's address. Whoever has it can read the set."),
+    with_references: z.boolean(),
+    created_at: z.int(),
+    revoked_at: z.int().nullable(),
+  })
+  .meta({ id: "Share" });
+
+/** Tells a reader of the JSONL how many rows to expect, so that a cut download is noticed. */
+export const rowCountHeader = "rubricate-rows";
