@@ -4,9 +4,10 @@ import { type Path, Problem, type ProblemCode } from "./problem.ts";
 
 /** Parses a value, or throws a Problem that points at the first bad field and says what it should be. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, code: ProblemCode, at: Path = []): T {
-  const parsed = schema.safeParse(value, { error: explain });
+  const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const issue = deepest(parsed.error.issues[0] as z.core.$ZodIssue);
+  // Parsing with our own messages is slower, so only bad input pays for it.
+  const issue = deepest(schema.safeParse(value, { error: explain }).error?.issues[0] as z.core.$ZodIssue);
   const path = [...at, ...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
   throw new Problem(code, path.length > 0 ? `${z.core.toDotPath(path)}: ${issue.message}` : issue.message, path);
 }

@@ -1,17 +1,28 @@
-/** An object's fields by a plain spelling of their names, with the name that the caller used for each. */
+export interface Field {
+  /** A plain spelling of `key`. */
+  name: string;
+  key: string;
+  value: unknown;
+}
+
+/** An object's fields by a plain spelling of their names. An import makes millions of these, hence the bare loops. */
 export class Fields {
-  readonly #byName = new Map<string, { key: string; value: unknown }>();
+  readonly all: Field[] = [];
 
   constructor(record: Record<string, unknown>) {
-    for (const [key, value] of Object.entries(record)) {
+    for (const key of Object.keys(record)) {
+      const value = record[key];
       // Arrow fills each row with every key of any other row, as null.
-      if (value !== null && value !== undefined) this.#byName.set(plainName(key), { key, value });
+      if (value !== null && value !== undefined) this.all.push({ name: plainName(key), key, value });
     }
   }
 
   /** The first of these fields that is present. */
-  find(...names: readonly string[]): { key: string; value: unknown } | undefined {
-    return names.map((name) => this.#byName.get(name)).find((field) => field !== undefined);
+  find(...names: readonly string[]): Field | undefined {
+    for (const name of names) {
+      for (const field of this.all) if (field.name === name) return field;
+    }
+    return undefined;
   }
 
   value(...names: readonly string[]): unknown {
@@ -19,7 +30,7 @@ export class Fields {
   }
 
   entries(): [name: string, value: unknown][] {
-    return [...this.#byName].map(([name, { value }]) => [name, value]);
+    return this.all.map(({ name, value }) => [name, value]);
   }
 }
 

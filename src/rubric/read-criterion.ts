@@ -17,6 +17,8 @@ export const weightNames = ["weight", "points"] as const;
 
 export const detailNames = ["title", "name", "category", "tags", "axis", "rule", "scale"] as const;
 
+const knownNames = new Set<string>([...textNames, ...weightNames, ...detailNames]);
+
 export interface CriterionAsGiven {
   criterion: Criterion;
   weighted: boolean;
@@ -43,7 +45,10 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
   const named = typeof label === "string" ? categoryNamed(label) : undefined;
   const prefixed = splitCategoryPrefix(text.value);
   const category = named ?? prefixed.category;
-  const tags = [fields.value("tags"), named ? [] : label, fields.value("axis")].flatMap(readTags);
+  const tags = readTags(fields.value("tags")).concat(
+    readTags(named ? undefined : label),
+    readTags(fields.value("axis")),
+  );
   const criterion = validate(
     criterionSchema,
     {
@@ -73,6 +78,7 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
 }
 
 function readWeight(value: unknown, at: Path): number {
+  if (Number.isFinite(value)) return value as number;
   const written = typeof value === "string" ? value.normalize("NFKC").trim().replace("\u2212", "-") : String(value);
   // A comma before exactly three digits could mark thousands or decimals, so it does not match.
   if (typeof value === "object" || !/^[+-]?(\d+(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)(e[+-]?\d+)?$/i.test(written)) {
@@ -84,9 +90,11 @@ function readWeight(value: unknown, at: Path): number {
 
 /** A weight under another name would otherwise pass for no weight, and a penalty would become a reward. */
 function refuseMisspeltFields(fields: Fields, at: Path): void {
+  const others = fields.all.filter(({ name }) => !knownNames.has(name));
+  if (others.length === 0) return;
   const unweighted = !fields.find(...weightNames);
   const missing = [unweighted ? ["weight"] : [], fields.find("category") ? [] : ["category"]].flat();
-  for (const [name, value] of fields.entries()) {
+  for (const { name, value } of others) {
     const strayNumber = unweighted && typeof value === "number" && !/(id|index|idx|number|order|position)$/.test(name);
     const meant = name === "rules" ? "rule" : strayNumber ? "weight" : nearest(name, missing);
     if (meant) throw new Problem("invalid_rubric", `"${name}" is not a field. Did you mean "${meant}"?`, [...at, name]);
@@ -121,16 +129,16 @@ function splitCategoryPrefix(text: string): { text: string; category?: Category 
 }
 
 function readTags(value: unknown): unknown[] {
-  if (!isRecord(value)) return [value ?? []].flat().filter((tag) => String(tag ?? "").trim() !== "");
+  if (value === undefined) return [];
+  if (!isRecord(value)) return [value].flat().filter((tag) => String(tag ?? "").trim() !== "");
   return Object.entries(value).flatMap(([name, tag]) => (typeof tag === "string" && tag ? [`${name}:${tag}`] : []));
 }
 
 /** WritingBench describes a scale in fields named "1-2", "3-4" and so on. */
 function readLevelColumns(fields: Fields): unknown {
-  const bands = fields
-    .entries()
-    .filter(([name]) => /^\d+-\d+$/.test(name))
-    .map(([name, meaning]) => ({ bounds: name.split("-").map(Number), level: `${name}: ${meaning}` }))
+  const bands = fields.all
+    .filter(({ name }) => /^\d+-\d+$/.test(name))
+    .map(({ name, value: meaning }) => ({ bounds: name.split("-").map(Number), level: `${name}: ${meaning}` }))
     .sort((a, b) => Math.min(...a.bounds) - Math.min(...b.bounds));
   if (bands.length === 0) return undefined;
   const bounds = bands.flatMap((band) => band.bounds);

@@ -143,9 +143,9 @@ export function readRow(given: unknown, at: Path): SetItem & Pick<RowParts, "unu
 
 /** A rubric under a name that we do not know would pass for a bare question, and be lost. */
 function refuseHiddenRubric(row: Record<string, unknown>, unused: string[], at: Path): void {
-  const fields = new Fields(row);
+  const fields = new Map(new Fields(row).entries());
   const suspect = unused.find((name) => {
-    const value = fields.value(name);
+    const value = fields.get(name);
     const isList = Array.isArray(value) && isRecord(value[0]) && !("role" in value[0]);
     return (
       isList ||
