@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Rubricate } from "../src/client/index.ts";
+import type { Bill, profiles } from "./simulator/judge.ts";
 
 export const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 
@@ -39,4 +40,34 @@ export async function startService(data: string, settings: Record<string, string
     return exited;
   };
   return { url, key, client: new Rubricate({ url, key }), process: child, stop };
+}
+
+export interface Judge {
+  baseUrl: string;
+  takeBill(): Promise<Bill>;
+}
+
+/** Starts the simulator in its own process, and gives a function that makes a new judge in it. */
+export async function startSimulator(): Promise<(profile: keyof typeof profiles) => Judge> {
+  const server = fileURLToPath(new URL("simulator/server.ts", import.meta.url));
+  const child = spawn(process.execPath, ["--import", "tsx", server], { stdio: ["ignore", "pipe", "inherit"] });
+  process.once("exit", () => child.kill());
+  const origin = String((await once(child.stdout, "data"))[0]).trim();
+  child.stdout.destroy();
+  child.unref();
+  return (profile) => {
+    const root = `${origin}/${profile}/${crypto.randomUUID()}`;
+    return { baseUrl: `${root}/v1`, takeBill: async () => (await (await fetch(`${root}/bill`)).json()) as Bill };
+  };
+}
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] as number) + (sorted[sorted.length >> 1] as number)) / 2;
+}
+
+export async function timed<T>(work: () => Promise<T>): Promise<[seconds: number, result: T]> {
+  const started = performance.now();
+  const result = await work();
+  return [(performance.now() - started) / 1000, result];
 }

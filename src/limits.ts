@@ -17,7 +17,7 @@ export const limits = {
   setRows: 400_000,
   weight: 1e9,
   draws: 16,
-  /** With retries, keeps one group inside Cloudflare's 10,000 subrequests. */
+  /** With retries, keeps one group inside the subrequests that wrangler.toml asks for. */
   judgeCallsPerGroup: 1024,
   deadlineSeconds: 3600,
 } as const;

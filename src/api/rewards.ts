@@ -21,9 +21,9 @@ export const routes = {
     summary: "Turn rollout groups into rewards and advantages",
     body: rewardsRequest,
     reply: rewardsReply,
-    handle: ({ env, keyId, body: { groups, ...settings } }) =>
+    handle: ({ env, keyId, mayWrite, body: { groups, ...settings } }) =>
       // Only a trainer needs a number in place of every failure.
-      scoreGroups(env, settings, groups, { keyId, training: settings.on_failure === "fill" }),
+      scoreGroups(env, settings, groups, { keyId, mayWrite, training: settings.on_failure === "fill" }),
   }),
 
   judge: route({
@@ -33,8 +33,11 @@ export const routes = {
     summary: "Get the verdicts alone",
     body: judgeRequest,
     reply: judgeReply,
-    async handle({ env, keyId, body: { groups, ...settings } }) {
-      const { summary: _, ...reply } = await scoreGroups(env, rewardSettings.parse(settings), groups, { keyId });
+    async handle({ env, keyId, mayWrite, body: { groups, ...settings } }) {
+      const { summary: _, ...reply } = await scoreGroups(env, rewardSettings.parse(settings), groups, {
+        keyId,
+        mayWrite,
+      });
       const judged = reply.groups.map(({ rubric_id, compilation_id, results }) => ({
         rubric_id,
         compilation_id,

@@ -8,7 +8,7 @@ import type { Env } from "../env.ts";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { validate } from "../validate.ts";
-import { authorize } from "./auth.ts";
+import { allows, authorize } from "./auth.ts";
 import { problemSchema } from "./errors.ts";
 import { readQuery } from "./query.ts";
 
@@ -18,6 +18,7 @@ export interface Call<Body, Query> {
   env: Env;
   db: Database;
   keyId: string;
+  mayWrite: boolean;
   body: Body;
   query: Query;
   /** The path's `{id}` or `{name}`. */
@@ -64,14 +65,15 @@ const noQuery = z.strictObject({}, { error: "is not a parameter of this route. O
 export function mount(app: App, route: Route): void {
   document(app, route);
   app.on(route.method, route.path.replace(/\{\w+\}/, ":id"), async (c) => {
-    const keyId = await authorize(c.env, c.req.raw, route.scope);
+    const key = await authorize(c.env, c.req.raw, route.scope);
     const querySchema = route.query ?? noQuery;
     const query = validate(querySchema, readQuery(c.req.queries(), querySchema), "invalid_request");
     const body = route.body && validate(route.body, await readJson(c), "invalid_request");
     const reply = await route.handle({
       env: c.env,
       db: openDatabase(c.env),
-      keyId,
+      keyId: key.id,
+      mayWrite: allows(key.scopes, "write"),
       body,
       query,
       id: c.req.param("id") ?? "",

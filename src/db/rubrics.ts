@@ -8,15 +8,24 @@ export interface RubricRecord {
   rubric: Rubric;
   origin?: Origin;
   compilation?: Compilation;
+  /** Keeps the compilation from becoming the rubric's default. */
+  provisional?: boolean;
+}
+
+/** A default serves every method, so it needs its descriptions. */
+function mayBeDefault({ compilation, provisional }: RubricRecord): boolean {
+  return (
+    !provisional && compilation !== undefined && compilation.dimensions.every(({ description }) => description !== "")
+  );
 }
 
 /** Rubrics and compilations are immutable, so storing one again changes nothing. */
 export function rubricInserts(db: Database, records: RubricRecord[]): Statement[] {
   const distinct = [...new Map(records.map((record) => [record.compilation?.id ?? record.rubric.id, record])).values()];
-  const rubricRows = distinct.map(({ rubric, origin = {}, compilation }) => ({
-    ...rubric,
-    origin,
-    compilation_id: compilation?.id,
+  const rubricRows = distinct.map((record) => ({
+    ...record.rubric,
+    origin: record.origin ?? {},
+    compilation_id: mayBeDefault(record) ? record.compilation?.id : undefined,
   }));
   const compilationRows = distinct.flatMap(({ rubric, compilation }) =>
     compilation ? { ...compilation, rubric_id: rubric.id } : [],

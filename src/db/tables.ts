@@ -14,7 +14,7 @@ export const rubrics = sqliteTable("rubrics", {
   criteria: text({ mode: "json" }).$type<Criterion[]>().notNull(),
   weighting: text().$type<Weighting>().notNull(),
   origin: text({ mode: "json" }).$type<Origin>().notNull(),
-  /** The first compilation stored for it. Once set, it never changes. */
+  /** Its default compilation: the first whole one stored for it. Once set, it never changes. */
   compilation_id: text(),
   created_at: createdAt(),
 });

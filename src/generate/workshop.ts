@@ -2,6 +2,7 @@ import type { Database } from "../db/database.ts";
 import { findGenerated, findRubric, type RubricRecord, storeGenerated, storeRubrics } from "../db/rubrics.ts";
 import { hashOf } from "../hash.ts";
 import type { Line } from "../judge/ask.ts";
+import { Problem } from "../problem.ts";
 import { SharedWork } from "../rewards/shared-work.ts";
 import { type Compilation, makeRubric, type Rubric } from "../rubric/rubric.ts";
 import { type ChecklistBrief, checklistInstructions, generateChecklist } from "./checklist.ts";
@@ -15,10 +16,13 @@ export interface CompileOptions {
   again?: boolean;
 }
 
+const refusalMs = 300_000;
+
 /** Has each checklist and each compilation written once, however many callers race, and stores it. */
 export class RubricWorkshop {
   readonly #checklists = new SharedWork<RubricRecord>();
   readonly #compilations = new SharedWork<Compilation>();
+  readonly #refusals = new Map<string, { problem: Problem; until: number }>();
 
   constructor(private readonly db: Database) {}
 
@@ -37,6 +41,19 @@ export class RubricWorkshop {
       const record = { rubric: makeRubric(brief.prompt, checklist), origin };
       await storeGenerated(this.db, key, record);
       return record;
+    });
+  }
+
+  /** For scoring. A refusal stands for a while, or each rollout of a group, and each retry, would pay for it again. */
+  async compilationOnFirstUse(rubric: Rubric, domain: Domain, line: Line): Promise<Compilation> {
+    for (const [id, { until }] of this.#refusals) if (until < Date.now()) this.#refusals.delete(id);
+    const refusal = this.#refusals.get(rubric.id)?.problem;
+    if (refusal && !(await findRubric(this.db, rubric.id))?.compilation) throw refusal;
+    return this.compilation(rubric, { domain }, line).catch((problem) => {
+      if (problem instanceof Problem && problem.code === "compilation_failed") {
+        this.#refusals.set(rubric.id, { problem, until: Date.now() + refusalMs });
+      }
+      throw problem;
     });
   }
 

@@ -73,6 +73,10 @@ export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<
       ];
     } else setback = result.setback;
 
+    if (setback.mayFitLessRoom && maxTokens > inquiry.replyTokens) {
+      maxTokens = inquiry.replyTokens;
+      continue;
+    }
     const { code, message } = setback;
     const tried = (tries[code] ?? 0) + 1;
     tries[code] = tried;

@@ -152,8 +152,8 @@ function absorb(reply: Reply, { error, choices, usage }: Chunk): void {
 
 function interpret(model: Model, reply: Reply, headers: Headers): { text: string } | { setback: Setback } {
   if (reply.error) {
-    const status = Number(reply.error.code ?? reply.error.status);
-    const known = status >= 400 && status < 600 ? status : 200;
+    const status = reply.error.code ?? reply.error.status;
+    const known = typeof status === "number" && status >= 400 && status < 600 ? status : 200;
     return { setback: classifyError(model, known, JSON.stringify(reply.error), headers) };
   }
   if (reply.refused || reply.finish === "content_filter") {

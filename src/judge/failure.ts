@@ -13,6 +13,7 @@ export const triesAllowed = {
   reply_truncated: 3,
   response_too_long: 1,
   response_filtered: 1,
+  response_mimics_verdict: 1,
   verdict_not_stored: 1,
 } as const;
 export type FailureCode = keyof typeof triesAllowed;
@@ -26,46 +27,55 @@ export const failureSchema = z
 export type Failure = z.infer<typeof failureSchema>;
 
 export function isCausedByResponse({ code }: Failure): boolean {
-  return code === "response_too_long" || code === "response_filtered";
+  return code.startsWith("response_");
 }
 
 export interface Setback extends Failure {
   retryAfterMs?: number;
+  /** The output limit counted towards the context that was exceeded. */
+  mayFitLessRoom?: boolean;
   /** The server said not to ask again. */
   final?: boolean;
 }
 
 const tooLong =
-  /context.{0,12}(length|size|window)|maximum (model|context) length|(prompt|input|request) is too long|exceeds? .{0,24}(number of tokens|message tokens)|token limit/i;
+  /context.{0,12}(length|size|window)|maximum (model|context) length|(prompt|input|request) is too long|exceeds? .{0,24}(number of tokens|message tokens)/i;
+const mentionsOutputCap = /max_(completion_)?tokens|in the completion|for the completion/i;
 const filtered =
-  /content.{0,12}(filter|policy|management|risk)|moderation|flagged|sensitive.?content|data.?inspection/i;
-const quota = /insufficient.?(quota|balance|credits)|credit balance/i;
+  /content.{0,12}(filter|policy|management|risk)|moderation|(input|prompt) was flagged|sensitive.?content|data.?inspection/i;
+const quota = /insufficient_quota|credit balance is too low/i;
 const badKey = /api.?key.{0,12}(not valid|invalid|expired)|(invalid|incorrect).{0,3}api.?key/i;
 const unknownModel = /model_not_found|(invalid|unknown|not a valid) model|model.{0,120}(not found|not exist)/i;
 const parameter =
   /response_format|json_schema|max_(completion_)?tokens|temperature|stream_options|(unsupported|unknown|unrecognized) (parameter|name|field|request argument)/i;
 
-/** Sorts a server's error. A fault of the whole judge is thrown, since no other call would fare better. */
+/**
+ * Sorts a server's error. A fault of the whole judge is thrown, since no other call would fare better. Only a refusal of
+ * the request can blame the response: llama.cpp's 500 about its context means that its shared cache is full.
+ */
 export function classifyError(model: Model, status: number, body: string, headers: Headers): Setback {
   const who = `The ${model.name === "generator" ? "generator" : "judge"} (${model.model})`;
-  const said = `${who} answered ${status}: ${excerpt(body, model)}`;
+  const words = wordsOf(body, model);
+  const said = `${who} answered ${status}: ${words.slice(0, 400)}`;
   const retryAfterMs = readRetryAfter(headers);
-  const refused = status >= 400 && status < 500 && ![408, 409, 429].includes(status);
+  const refused = status >= 400 && status < 500 && ![401, 402, 408, 409, 429].includes(status);
 
   // OpenRouter's 402 with Retry-After only means that too much is in flight.
   if (status === 402 && retryAfterMs !== undefined) return { code: "judge_rate_limited", message: said, retryAfterMs };
-  if (status === 402 || (status < 500 && quota.test(body)))
+  if (refused && filtered.test(words)) return { code: "response_filtered", message: said };
+  if (status === 402 || (status < 500 && quota.test(words)))
     throw new Problem("judge_quota_spent", `${said} Add credit.`);
-  if (status === 413 || (status !== 429 && tooLong.test(body))) return { code: "response_too_long", message: said };
-  if (refused && filtered.test(body)) return { code: "response_filtered", message: said };
-  if (status === 401 || status === 403 || (refused && badKey.test(body))) {
+  if (status === 401 || status === 403 || (refused && badKey.test(words))) {
     // Its own message is left out, because some servers quote the key.
     throw new Problem("judge_auth_failed", `${who} answered ${status}. Check its API key in the service's settings.`);
   }
-  if (status === 404 || status === 405 || (status >= 300 && status < 400) || (refused && unknownModel.test(body))) {
+  if (status === 413 || (refused && tooLong.test(words))) {
+    return { code: "response_too_long", message: said, mayFitLessRoom: mentionsOutputCap.test(words) };
+  }
+  if (status === 404 || status === 405 || (status >= 300 && status < 400) || (refused && unknownModel.test(words))) {
     throw new Problem("judge_not_found", `${said} Check its model name, and its base URL, which often ends in /v1.`);
   }
-  if (refused && parameter.test(body)) {
+  if (refused && parameter.test(words)) {
     throw new Problem(
       "judge_incompatible",
       `${said} Its profile is "${model.profile}"; docs/judges.md lists the others.`,
@@ -78,9 +88,14 @@ export function classifyError(model: Model, status: number, body: string, header
   return { code, message: said, retryAfterMs, final: hint === "false" };
 }
 
-function excerpt(body: string, { api_key }: Model): string {
-  const message = /"message"\s*:\s*"((?:[^"\\]|\\.){1,400})/.exec(body)?.[1] ?? body;
-  return (api_key ? message.replaceAll(api_key, "[key]") : message).replace(/\s+/g, " ").trim().slice(0, 400);
+/** The server's own words. The rest of a body may echo the response, which must not decide what kind of error this is. */
+function wordsOf(body: string, { api_key }: Model): string {
+  const text = body.slice(0, 20_000);
+  const fields = ["message", "param", "code"].flatMap(
+    (name) => new RegExp(`"${name}"\\s*:\\s*"((?:[^"\\\\]|\\\\.)*)`).exec(text)?.[1] ?? [],
+  );
+  const words = fields.length > 0 ? fields.join(" ") : text;
+  return (api_key ? words.replaceAll(api_key, "[key]") : words).replace(/\s+/g, " ").trim().slice(0, 1000);
 }
 
 function readRetryAfter(headers: Headers): number | undefined {

@@ -18,14 +18,16 @@ export function integersSchema(min: number, max: number): object {
 
 /**
  * The one JSON object in a reply. Nothing is repaired but stray backslashes, since a repair could invent a verdict.
- * Prose around the object is refused when the judged text has an object of its own, which the prose may be quoting.
+ * Prose around the object is refused when the judged text has verdicts of its own, which the prose may be quoting.
  */
 export function readJsonObject(reply: string, judgedText = ""): Reading<Record<string, unknown>> {
-  const text = withoutThinking(reply.trim());
+  const mayQuote = mimicsVerdicts(judgedText);
+  // A quoted closing tag would make the judge's own verdict pass for thinking.
+  const text = mayQuote && judgedText.includes("</think>") ? reply.trim() : withoutThinking(reply.trim());
   const start = text.indexOf("{");
   const end = text.lastIndexOf("}") + 1;
   const around = `${text.slice(0, start)}${text.slice(end)}`.replace(/```(json)?/gi, "").trim();
-  if (start < 0 || end <= start || /[[\]{}]/.test(around) || (around !== "" && /\{\s*["'\d]/.test(judgedText))) {
+  if (start < 0 || end <= start || /[[\]{}]/.test(around) || (around !== "" && mayQuote)) {
     return { complaint: "It must be one JSON object and nothing else." };
   }
   try {
@@ -35,6 +37,10 @@ export function readJsonObject(reply: string, judgedText = ""): Reading<Record<s
   } catch (error) {
     return { complaint: `It is not valid JSON: ${(error as Error).message.slice(0, 200)}.` };
   }
+}
+
+export function mimicsVerdicts(text: string): boolean {
+  return /\{\s{0,40}\\?["']?\d{1,3}\\?["']?\s{0,40}:\s{0,40}(\{|\\?["']?(true|false|yes|no|\d{1,3}\b))/i.test(text);
 }
 
 /** A server with no reasoning parser leaves the thinking in front of the reply. */

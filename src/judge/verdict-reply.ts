@@ -33,8 +33,9 @@ export function readVerdicts(
   for (const [index, { scale }] of items.entries()) {
     const entry = entries.value[index];
     const { verdict, reason } = isRecord(entry) ? entry : { verdict: entry, reason: undefined };
-    const value = scale ? readLevel(verdict, scale.min, scale.max) : yesOrNo.get(String(verdict).toLowerCase());
-    if (value === undefined || typeof verdict === "object") {
+    const written = typeof verdict === "object" ? "" : String(verdict);
+    const value = scale ? readLevel(written, scale.min, scale.max) : yesOrNo.get(written.toLowerCase());
+    if (value === undefined) {
       const expected = scale ? `a whole number from ${scale.min} to ${scale.max}` : "true or false";
       return { complaint: `The verdict for item ${index + 1} must be ${expected}.` };
     }
@@ -47,7 +48,7 @@ export function readVerdicts(
 
 const yesOrNo = new Map(Object.entries({ true: 1, yes: 1, 1: 1, false: 0, no: 0, 0: 0 }));
 
-function readLevel(verdict: unknown, min: number, max: number): number | undefined {
-  const level = /^\d+$/.test(String(verdict)) ? Number(verdict) : Number.NaN;
+function readLevel(written: string, min: number, max: number): number | undefined {
+  const level = /^\d+$/.test(written) ? Number(written) : Number.NaN;
   return level >= min && level <= max ? level : undefined;
 }

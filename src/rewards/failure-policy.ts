@@ -1,7 +1,7 @@
 import type { Env } from "../env.ts";
 import { hashOf } from "../hash.ts";
 import { Problem } from "../problem.ts";
-import { failuresAllowed, windowSize } from "../runs/failure-window.ts";
+import { type Failed, failuresAllowed, windowSize } from "../runs/failure-window.ts";
 import { causeOf, fill, needsSiblings, unscoredProblem } from "./fill.ts";
 import type { Order } from "./order.ts";
 import type { Group } from "./prepare.ts";
@@ -40,11 +40,15 @@ export async function applyFailurePolicy(
 export async function refuseFrequentFailures(
   env: Env,
   { rewards, results }: Tally,
+  { prompt }: Group,
   { window, settings }: Order,
 ): Promise<void> {
   if (!window || !rewards.includes(null)) return;
-  const numbers = rewards.flatMap((reward, index) => (reward === null ? window.firstNumber + index : []));
-  const failures = await env.RUN.getByName(window.name).recordFailures(numbers);
+  const question = hashOf([prompt, settings.step]).slice(0, 12);
+  const failed = results.flatMap(({ status, response_id }, index): Failed[] =>
+    status === "unscored" ? [[`${question} ${index} ${response_id?.slice(-12)}`, window.firstNumber + index]] : [],
+  );
+  const failures = await env.RUN.getByName(window.name).recordFailures(failed);
   if (settings.on_failure !== "fill" || failures <= failuresAllowed) return;
   const latest = causeOf(results[rewards.lastIndexOf(null)]);
   throw new Problem(

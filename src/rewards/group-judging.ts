@@ -1,5 +1,7 @@
 import { hashOf } from "../hash.ts";
 import { ask, type Line } from "../judge/ask.ts";
+import type { Failure } from "../judge/failure.ts";
+import { mimicsVerdicts } from "../judge/json-reply.ts";
 import { factsFor, type JudgeCall, judgeCallsOf } from "../judge/prompt.ts";
 import type { Usage } from "../judge/spend.ts";
 import type { Message } from "../rubric/conversation.ts";
@@ -34,6 +36,7 @@ export class GroupJudging {
         const response_id = answer.id;
         if (response_id === emptyId) return { status: "scored", response_id, verdicts: [], empty: true };
 
+        if (answer.failure) return { status: "unscored", response_id, error: answer.failure };
         const ruled = await checkRules(answer);
         if ("failure" in ruled) return { status: "unscored", response_id, error: ruled.failure };
         const verdicts = plan.ruled.map(
@@ -70,7 +73,7 @@ export class GroupJudging {
       : this.source.get(key, async () => {
           paid = true;
           const answered = await ask(this.line, call.inquiry(text, facts));
-          return "failure" in answered ? answered : { findings: answered.value };
+          return "failure" in answered ? { failure: blame(answered.failure, text) } : { findings: answered.value };
         }));
     if (!paid && "findings" in found) this.usage.reused_calls += 1;
     return this.#noted(found);
@@ -94,6 +97,15 @@ export class GroupJudging {
     this.storageFailed ||= "unstored" in found;
     return found;
   }
+}
+
+/** A response that plants verdicts, and so leaves the judge's reply ambiguous, must not earn its siblings' mean by it. */
+function blame(failure: Failure, answer: string): Failure {
+  if (failure.code !== "reply_unreadable" || !mimicsVerdicts(answer)) return failure;
+  return {
+    code: "response_mimics_verdict",
+    message: "The response has text shaped like verdicts, and the judge's own could not be told from it.",
+  };
 }
 
 function inReadingOrder(a: Verdict, b: Verdict): number {

@@ -14,6 +14,8 @@ export interface Commission {
 export interface Order extends Commission {
   settings: RewardSettings;
   scorer: string;
+  /** Whether dimensions that the caller supplies may become a rubric's default, for everyone. */
+  mayWrite: boolean;
   /** Draws are numbered from here. A later number asks the same question afresh, past the stored verdicts. */
   firstDraw: number;
   /** The Run object that counts failures, and the number there of this group's first response. */

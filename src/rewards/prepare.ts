@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Database } from "../db/database.ts";
 import { findRubrics, type RubricRecord } from "../db/rubrics.ts";
 import { hashOf } from "../hash.ts";
+import type { Failure } from "../judge/failure.ts";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { type ChatText, type Message, readPrompt, toMessages } from "../rubric/conversation.ts";
@@ -23,6 +24,8 @@ export interface Answer {
   id: string;
   /** Absent when only stored verdicts may be used. */
   text?: string;
+  /** Set when it is not to be judged at all. */
+  failure?: Failure;
 }
 
 /** What a group was asked, and how it is marked. */
@@ -104,7 +107,7 @@ export type GivenGroup = z.infer<typeof groupSchema> & Pick<GivenTask, "recoverP
 export function readAnswers(
   given: GivenGroup,
   { prompt }: Task,
-  settings: Pick<RewardSettings, "thinking" | "length_penalty">,
+  settings: Pick<RewardSettings, "thinking" | "length_penalty" | "on_failure">,
   at: Path,
 ): Pick<Group, "answers" | "lengths"> & { tally: ThinkingTally } {
   const turns = given.responses.map((response, index) => readTurns(response, prompt, [...at, "responses", index]));
@@ -113,7 +116,7 @@ export function readAnswers(
   const texts = turns.map((each) => answerOf(each, said ?? "auto"));
   const countable = settings.length_penalty?.unit === "characters";
   return {
-    answers: texts.map((text) => ({ id: responseIdOf(text), text })),
+    answers: texts.map((text, index) => toAnswer(text, settings.on_failure === "fill", [...at, "responses", index])),
     lengths: given.lengths ?? (countable ? texts.map(countCharacters) : undefined),
     tally: said
       ? { responses: 0, loneClosingTags: 0 }
@@ -121,11 +124,16 @@ export function readAnswers(
   };
 }
 
+/** A caller hears of an answer past the limit. A policy in training must not be able to stop its run with one. */
+function toAnswer(text: string, isTraining: boolean, at: Path): Answer {
+  if (text.length <= limits.responseCharacters) return { id: responseIdOf(text), text };
+  const message = `A response may hold ${limits.responseCharacters} characters.`;
+  if (!isTraining) throw new Problem("too_large", message, at);
+  return { id: responseIdOf(text), failure: { code: "response_too_long", message } };
+}
+
 function readTurns(response: ChatText, prompt: Message[], at: Path): string[] {
   const messages = toMessages(response, "assistant");
-  if (messages.reduce((length, { content }) => length + content.length, 0) > limits.responseCharacters) {
-    throw new Problem("too_large", `A response may hold ${limits.responseCharacters} characters.`, at);
-  }
   if (messages.length > 0 && !messages.some(({ role }) => role === "assistant")) {
     throw new Problem("invalid_request", 'A response given as messages needs one with the role "assistant".', at);
   }

@@ -102,7 +102,7 @@ export class RolloutGroup extends DurableObject<Env> {
       const delivery = await byDeadline(judged, order.deadline);
       const { compilation, byMethod } = delivery.value;
       const [[, first], ...others] = byMethod as [[MethodName, Tally], ...Tallies["byMethod"]];
-      await refuseFrequentFailures(this.env, first, order);
+      await refuseFrequentFailures(this.env, first, group, order);
       const scores = await applyFailurePolicy(first, group, order, member);
       // Only the first method trains, so only it is filled.
       const also = others.map(([name, { standings: _, ...rest }]) => [name, rest]);
@@ -118,12 +118,15 @@ export class RolloutGroup extends DurableObject<Env> {
     const { settings } = order;
     const { rubric } = group;
     const names = [...new Set([settings.method, ...settings.also])];
-    const stored = !rubric || group.stored || succeeds(this.#storeRubric({ rubric, compilation: group.compilation }));
+    const stored =
+      !rubric ||
+      group.stored ||
+      succeeds(this.#storeRubric({ rubric, compilation: group.compilation, provisional: !order.mayWrite }));
 
     let { compilation } = group;
     if (rubric && !compilation && names.some(readsDimensions)) {
       const writer = this.#line(account, order, "generator_calls", generatorOf(this.env));
-      compilation = await this.#workshop.compilation(rubric, { domain: settings.domain }, writer);
+      compilation = await this.#workshop.compilationOnFirstUse(rubric, settings.domain, writer);
     }
 
     const line = this.#line(account, order, "judge_calls", judgeNamed(this.env, settings.judge));

@@ -21,6 +21,7 @@ import { summarize } from "./tally.ts";
 
 export interface Caller {
   keyId: string;
+  mayWrite?: boolean;
   /** A trainer never gets the embedded judge by default. */
   training?: boolean;
   priority?: Priority;
@@ -58,7 +59,7 @@ export async function scorePrepared(
   const deadline = Date.now() + settings.deadline_s * 1000;
   const judge = judgeNamed(env, settings.judge);
   refuseUnusedOptions([settings.method, ...settings.also], settings);
-  refuseUnclearThinking(thinking);
+  if (settings.run === undefined) refuseUnclearThinking(thinking);
   // Every group is checked before any is sent, so a bad request costs nothing.
   const calls = sum(groups.map((group) => checkGroup(group, settings)));
   if (calls > 0 && (caller.training || settings.run)) refuseEmbeddedByDefault(judge, settings);
@@ -74,6 +75,7 @@ export async function scorePrepared(
         settings,
         scorer: scorer.id,
         deadline,
+        mayWrite: caller.mayWrite ?? false,
         window,
         firstDraw: caller.firstDraw ?? 0,
         priority: caller.priority ?? "reward",

@@ -2,7 +2,7 @@ import type { Model } from "../config.ts";
 import { hashOf } from "../hash.ts";
 import { temperatureOf, templateHash } from "../judge/prompt.ts";
 import type { Scorer } from "../runs/shapes.ts";
-import { methods } from "../scoring/methods.ts";
+import { methods, readsDimensions } from "../scoring/methods.ts";
 import { optionsFor } from "../scoring/plan.ts";
 import type { RewardSettings } from "./shapes.ts";
 
@@ -21,6 +21,8 @@ export function scorerOf(given: RewardSettings, judge: Model): Scorer {
     categories: options.categories && [...new Set(options.categories)].sort(),
     category_weights: options.category_weights && sorted(options.category_weights),
     tag_weights: options.tag_weights && sorted(options.tag_weights),
+    advantage: given.advantage,
+    domain: readsDimensions(given.method) ? given.domain : undefined,
     thinking: given.thinking ?? "auto",
     judge: `${judge.model} (${judge.identity.slice(0, 12)})`,
     template: templateHash.slice(0, 12),

@@ -67,7 +67,7 @@ export class Siblings {
           for (const each of seats) each.vacated = true;
           save();
         },
-        siblings: (deadline) => awaitSiblings(family, cohort, deadline),
+        siblings: (deadline) => awaitSiblings(family, cohort, deadline).finally(save),
       });
     } finally {
       family.users -= 1;
@@ -127,8 +127,23 @@ async function awaitSiblings(family: Family, cohort: Cohort, deadline: number): 
   const timer = setTimeout(() => expiry.resolve("expired"), deadline - Date.now());
   while (!isComplete() && (await Promise.race([family.changed.promise, expiry.promise])) !== "expired");
   clearTimeout(timer);
-  return {
-    rewards: cohort.seats.flatMap(({ reward }) => reward ?? []),
-    approximate: cohort.size === undefined || !isComplete(),
-  };
+  const rewardsOf = ({ seats }: Cohort) => seats.flatMap(({ reward }) => reward ?? []);
+  if (rewardsOf(cohort).length > 0 || isComplete()) {
+    return {
+      rewards: rewardsOf(cohort),
+      approximate: cohort.size === undefined || !isComplete() || mayBeShifted(family),
+    };
+  }
+  // Nobody else came, so this is a resend after a lost reply, and its siblings are those that it had before.
+  const hasOurs = ({ seats }: Cohort) =>
+    cohort.seats.every((ours) => seats.some(({ responseId }) => responseId === ours.responseId));
+  const earlier = family.cohorts.findLast((each) => each !== cohort && hasOurs(each));
+  if (earlier) family.cohorts = family.cohorts.filter((each) => each !== cohort);
+  return { rewards: earlier ? rewardsOf(earlier) : [], approximate: true };
+}
+
+/** A scored response that is resent looks just like a twin, and would push a sibling into the next cohort. */
+function mayBeShifted({ cohorts }: Family): boolean {
+  const scored = cohorts.flatMap(({ seats }) => seats.filter(({ reward }) => typeof reward === "number"));
+  return cohorts.length > 1 && new Set(scored.map(({ responseId }) => responseId)).size < scored.length;
 }

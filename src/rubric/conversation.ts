@@ -11,8 +11,19 @@ const textPart = z.object({ text: z.string({ error: "only text can be judged: re
 const chatMessage = z
   .object({
     role: z.string().min(1).max(64),
-    content: z.union([z.string(), z.array(textPart), z.null()], { error: "must be a string or a list of text parts." }),
+    content: z
+      .union([z.string(), z.array(textPart), z.null()], { error: "must be a string or a list of text parts." })
+      .optional(),
   })
+  // A turn of thinking or tool calls alone has no content. Text under another name must not pass for that.
+  .loose()
+  .refine(
+    (message) =>
+      "content" in message || Object.keys(message).some((key) => /^(reasoning|thinking|tool_calls)/.test(key)),
+    {
+      error: "a message needs its text in `content`.",
+    },
+  )
   .meta({ id: "Message" });
 
 export const chatText = z.union([z.string(), z.array(chatMessage).max(limits.messages), chatMessage], {
@@ -40,9 +51,14 @@ export function readPrompt(text: ChatText, at: Path): Message[] {
   return messages;
 }
 
+/** Unicode's NFC. It sorts a run of combining marks in quadratic time, so text with a run that no language has is left alone. */
+export function composed(text: string): string {
+  return /\p{M}{32}/u.test(text) ? text : text.normalize("NFC");
+}
+
 /** Takes out the differences that come from how a file was saved, so that they change no id. */
 export function normalText(text: string): string {
-  return text.toWellFormed().normalize("NFC").replace(/\r\n?/g, "\n").trim();
+  return composed(text.toWellFormed()).replace(/\r\n?/g, "\n").trim();
 }
 
 /** What identifies a prompt. The prompt itself is kept as given, since it is exported for training. */

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
@@ -79,9 +80,12 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
 
 function readWeight(value: unknown, at: Path): number {
   if (Number.isFinite(value)) return value as number;
-  const written = typeof value === "string" ? value.normalize("NFKC").trim().replace("\u2212", "-") : String(value);
+  const written =
+    typeof value === "string"
+      ? value.trim().slice(0, 64).normalize("NFKC").replace("\u2212", "-")
+      : JSON.stringify(value);
   // A comma before exactly three digits could mark thousands or decimals, so it does not match.
-  if (typeof value === "object" || !/^[+-]?(\d+(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)(e[+-]?\d+)?$/i.test(written)) {
+  if (!/^[+-]?(\d+(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)(e[+-]?\d+)?$/i.test(written)) {
     const shown = JSON.stringify(written.slice(0, 40));
     throw new Problem("invalid_rubric", `The weight ${shown} is not a plain number. Write it like 5 or -0.5.`, at);
   }
@@ -95,10 +99,17 @@ function refuseMisspeltFields(fields: Fields, at: Path): void {
   const unweighted = !fields.find(...weightNames);
   const missing = [unweighted ? ["weight"] : [], fields.find("category") ? [] : ["category"]].flat();
   for (const { name, value } of others) {
-    const strayNumber = unweighted && typeof value === "number" && !/(id|index|idx|number|order|position)$/.test(name);
+    const strayNumber =
+      unweighted &&
+      isNumeric(value) &&
+      !/(id|index|idx|number|order|position|row|item|#|^n[or]\.?|^column_1)$/.test(name);
     const meant = name === "rules" ? "rule" : strayNumber ? "weight" : nearest(name, missing);
     if (meant) throw new Problem("invalid_rubric", `"${name}" is not a field. Did you mean "${meant}"?`, [...at, name]);
   }
+}
+
+function isNumeric(value: unknown): boolean {
+  return typeof value === "number" || (typeof value === "string" && /^\s*[-+−]?\d+([.,]\d+)?\s*$/.test(value));
 }
 
 /** RubricHub marks criteria that are the id of a checking function. A judge would take the id for prose. */
@@ -116,13 +127,19 @@ function refuseForeignRule(fields: Fields, text: string, at: Path): void {
 }
 
 function categoryNamed(label: string): Category | undefined {
-  return nearest(label.trim().replace(/ criteri\w+$/i, ""), categories);
+  const word = label
+    .trim()
+    .toLowerCase()
+    .replace(/ criteri\w+$/, "");
+  const category = nearest(word, categories);
+  // Two letters swapped are a typo, but "options" and "importance" are other words.
+  return category && (distance(word, category) < 2 || word.length === category.length) ? category : undefined;
 }
 
 /** RaR opens a description with "Essential Criteria:", now and then misspelt. */
 function splitCategoryPrefix(text: string): { text: string; category?: Category } {
   const [prefix, word, noun] = /^\s*\**([a-z]{5,12}) ([a-z]{6,10})\**:\**/i.exec(text) ?? [];
-  const category = word && noun && nearest(noun, ["criteria", "criterion"]) ? categoryNamed(word) : undefined;
+  const category = word && noun && nearest(noun, ["criteria", "criterion"]) ? nearest(word, categories) : undefined;
   if (!category || !prefix) return { text };
   // A doubled prefix goes too, or reading the result again would change it.
   return { text: splitCategoryPrefix(text.slice(prefix.length)).text, category };
@@ -130,14 +147,15 @@ function splitCategoryPrefix(text: string): { text: string; category?: Category 
 
 function readTags(value: unknown): unknown[] {
   if (value === undefined) return [];
-  if (!isRecord(value)) return [value].flat().filter((tag) => String(tag ?? "").trim() !== "");
+  if (!isRecord(value))
+    return [value].flat().filter((tag) => tag !== null && (typeof tag !== "string" || tag.trim() !== ""));
   return Object.entries(value).flatMap(([name, tag]) => (typeof tag === "string" && tag ? [`${name}:${tag}`] : []));
 }
 
 /** WritingBench describes a scale in fields named "1-2", "3-4" and so on. */
 function readLevelColumns(fields: Fields): unknown {
   const bands = fields.all
-    .filter(({ name }) => /^\d+-\d+$/.test(name))
+    .filter(({ name, value }) => /^\d+-\d+$/.test(name) && typeof value === "string")
     .map(({ name, value: meaning }) => ({ bounds: name.split("-").map(Number), level: `${name}: ${meaning}` }))
     .sort((a, b) => Math.min(...a.bounds) - Math.min(...b.bounds));
   if (bands.length === 0) return undefined;

@@ -4,7 +4,7 @@ import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
 import { chatText, type Message, readPrompt } from "./conversation.ts";
 import { Fields, isRecord, looksLikeJson, plainName } from "./fields.ts";
-import { listNames, parseIfText, readRubric } from "./read-rubric.ts";
+import { listNames, parseIfText, readRubric, refuseMisspeltDimensions } from "./read-rubric.ts";
 import { type Compilation, makeCompilation, makeRubric, type Origin, originSchema, type Rubric } from "./rubric.ts";
 
 export const promptNames = ["prompt", "question", "query", "instruction", "problem", "messages"] as const;
@@ -22,8 +22,9 @@ export interface RowParts {
 }
 
 /** Finds the parts of a row in any known layout: flat, verl's, or ProRubric's. */
-export function partsOf(row: Record<string, unknown>): RowParts {
+export function partsOf(row: Record<string, unknown>, at: Path = []): RowParts {
   const top = new Fields(row);
+  refuseMisspeltDimensions(top, at);
   const used = new Set(["rubric_id", "compilation_id", "origin", "compilation_origin"]);
   const take = (...names: readonly string[]) => {
     const field = top.find(...names);
@@ -54,13 +55,13 @@ export function partsOf(row: Record<string, unknown>): RowParts {
   const domain = take("domain", "domain1", "general_domain");
   const parts = {
     id: take("id", ...rowIdNames, "index") ?? extraInfo.value("id"),
-    prompt: input ? `${prompt}\n\n${input}` : prompt,
+    prompt: input && typeof input !== "object" ? `${prompt}\n\n${input}` : prompt,
     rubric: list !== undefined && (extras.dimensions || extras.weighting) ? { rubric: list, ...extras } : list,
     reference:
       take(...referenceNames) ??
       nested("ideal_completions_data").value("ideal_completion") ??
       (truthIsRubric ? undefined : truth),
-    tags: [take("tags", "example_tags") ?? [], domain ? `domain:${domain}` : []].flat(),
+    tags: [take("tags", "example_tags") ?? [], domain && typeof domain !== "object" ? `domain:${domain}` : []].flat(),
   };
   return { ...parts, unused: top.entries().flatMap(([name]) => (used.has(name) ? [] : name)) };
 }
@@ -113,7 +114,7 @@ export function readRow(given: unknown, at: Path): SetItem & Pick<RowParts, "unu
     throw new Problem("invalid_request", "A row must be an object with a prompt, or a question as text.", at);
   }
   const row = isRecord(given) ? given : { prompt: given };
-  const parts = partsOf(row);
+  const parts = partsOf(row, at);
   const { id, reference, tags, prompt: ownPrompt } = validate(rowShape, parts, "invalid_request", at);
   const checklist = parts.rubric === undefined ? undefined : readRubric(parts.rubric, [...at, "rubric"]);
   if (!checklist) refuseHiddenRubric(row, parts.unused, at);

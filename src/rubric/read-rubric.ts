@@ -83,9 +83,15 @@ function isWrappedRubric(value: unknown): boolean {
 }
 
 /** Passing over a misspelt `dimensions` would silently score by generated ones. */
-function refuseMisspeltDimensions(fields: Fields, at: Path): void {
-  for (const [name] of fields.entries()) {
-    const meant = nearest(name, ["dimensions", "weighting"]);
+export function refuseMisspeltDimensions(fields: Fields, at: Path): void {
+  for (const [name, value] of fields.entries()) {
+    const couldBe =
+      typeof value === "object"
+        ? "dimensions"
+        : value === "numeric" || value === "categorical"
+          ? "weighting"
+          : undefined;
+    const meant = couldBe && nearest(name, [couldBe]);
     if (meant && meant !== name) {
       throw new Problem("invalid_rubric", `"${name}" is not a field. Did you mean "${meant}"?`, [...at, name]);
     }
@@ -150,7 +156,7 @@ function respell(given: unknown): unknown {
   return {
     name: fields.value("name"),
     description: fields.value("criterion"),
-    criteria: members.map((number) => number - 1),
+    criteria: members.map((number) => (typeof number === "number" ? number - 1 : number)),
   };
 }
 

@@ -1,6 +1,9 @@
 export const windowSize = 200;
 export const failuresAllowed = 10;
 
+/** What identifies a response that failed, and its number in order of arrival. */
+export type Failed = [key: string, number: number];
+
 /** Far more than one step holds, so that a slow failure still finds its neighbours. */
 const remembered = 20_000;
 
@@ -18,12 +21,15 @@ export class FailureWindow {
     return first;
   }
 
-  /** Records these responses as failed, and gives the failures among the 200 that end with the last of them. */
-  record(numbers: number[]): number {
-    const last = Math.max(...numbers);
-    const earlier = this.storage.get<number[]>("failed") ?? [];
-    const failed = [...earlier, ...numbers].filter((number) => number > last - remembered).slice(-4000);
+  /** Records failures, and gives the most that any 200 responses ending in one of them hold. A resent one counts once. */
+  record(fresh: Failed[]): number {
+    const oldest = Math.max(...fresh.map(([, number]) => number)) - remembered;
+    const failed = [...new Map([...(this.storage.get<Failed[]>("failed") ?? []), ...fresh])]
+      .filter(([, number]) => number > oldest)
+      .slice(-4000);
     this.storage.put("failed", failed);
-    return failed.filter((number) => number > last - windowSize && number <= last).length;
+    return Math.max(
+      ...fresh.map(([, last]) => failed.filter(([, number]) => number > last - windowSize && number <= last).length),
+    );
   }
 }

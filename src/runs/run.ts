@@ -6,7 +6,7 @@ import type { Env } from "../env.ts";
 import { totalUsage } from "../judge/spend.ts";
 import { type Packed, Problem, pack } from "../problem.ts";
 import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts";
-import { FailureWindow } from "./failure-window.ts";
+import { type Failed, FailureWindow, windowSize } from "./failure-window.ts";
 import { Ledger, type Settlement } from "./ledger.ts";
 import type { Amount, Budget, Scorer } from "./shapes.ts";
 
@@ -38,7 +38,8 @@ export class Run extends DurableObject<Env> {
   }
 
   async #admit({ name, scorer, changeIsMeant, responses, thinking }: Application): Promise<Admission> {
-    this.#checkThinking(thinking);
+    // Callers with no run share this object over many trainings, so it forgets sooner.
+    this.#checkThinking(thinking, name === undefined ? 8 : windowSize);
     const run =
       name === undefined
         ? undefined
@@ -51,12 +52,14 @@ export class Run extends DurableObject<Env> {
     return { budget: run?.budget ?? null, firstNumber: this.#failures.enter(responses) };
   }
 
-  #checkThinking(seen: ThinkingTally): void {
+  /** Earlier responses count as at most `memory` of them. */
+  #checkThinking(seen: ThinkingTally, memory: number): void {
     if (seen.responses === 0) return;
-    const before = this.ctx.storage.kv.get<ThinkingTally>("thinking");
+    const before = this.ctx.storage.kv.get<ThinkingTally>("thinking") ?? { responses: 0, loneClosingTags: 0 };
+    const kept = Math.min(1, memory / before.responses);
     const tally = {
-      responses: seen.responses + (before?.responses ?? 0),
-      loneClosingTags: seen.loneClosingTags + (before?.loneClosingTags ?? 0),
+      responses: seen.responses + kept * before.responses,
+      loneClosingTags: seen.loneClosingTags + kept * before.loneClosingTags,
     };
     this.ctx.storage.kv.put("thinking", tally);
     if (seen.loneClosingTags > 0) refuseUnclearThinking(tally);
@@ -84,8 +87,8 @@ export class Run extends DurableObject<Env> {
     return this.#ledger.charged;
   }
 
-  recordFailures(numbers: number[]): number {
-    return this.#failures.record(numbers);
+  recordFailures(failed: Failed[]): number {
+    return this.#failures.record(failed);
   }
 
   #change(name: string, edit: (run: RunRecord) => RunRecord): Promise<RunRecord> {

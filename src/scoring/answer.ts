@@ -26,8 +26,9 @@ export function withoutTemplateTokens(text: string): string {
   return text.replace(templateTokens, "").trim();
 }
 
+/** A template puts the tag at the start of the assistant's turn or of a line, unlike a user who asks about it. */
 export function opensThinking(prompt: string): boolean {
-  return prompt.trimEnd().endsWith(opening);
+  return /(^|\n|[>\]]|assistant:) ?<think>$/i.test(prompt.trimEnd().slice(-40));
 }
 
 /** The text after the thinking. Thinking that never closes leaves no answer. */
@@ -71,7 +72,7 @@ const fewestLoneTags = 3;
 
 export function refuseUnclearThinking({ responses, loneClosingTags }: ThinkingTally): void {
   if (loneClosingTags < fewestLoneTags || loneClosingTags <= responses / 2) return;
-  const finding = `${loneClosingTags} of ${responses} responses have ${closing} with no ${opening} before it.`;
+  const finding = `${Math.round(loneClosingTags)} of the last ${Math.round(responses)} responses have ${closing} with no ${opening} before it.`;
   const advice =
     'If your chat template opens the thinking block, send thinking: "prefilled". To grade it all, send "none".';
   throw new Problem("thinking_unclear", `${finding} ${advice}`, ["thinking"]);

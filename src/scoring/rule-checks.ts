@@ -1,3 +1,4 @@
+import { composed } from "../rubric/conversation.ts";
 import { compilePattern, type Rule } from "../rubric/rule.ts";
 import { countCharacters } from "./answer.ts";
 
@@ -24,7 +25,7 @@ export function ruleCheck(rule: Rule): (answer: string) => boolean {
 }
 
 function fold(text: string, ignoringCase: boolean): string {
-  const normal = text.normalize("NFC");
+  const normal = composed(text);
   return ignoringCase ? normal.toLowerCase() : normal;
 }
 
@@ -43,12 +44,32 @@ function isWord(run: string): boolean {
 const writtenNumber =
   /(?<![\w.^])[-−]?\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?(?:\/\d+)?/gi;
 
-/** The last number in the last `\boxed{…}`, or else in the answer: listing many candidates earns nothing. */
+/** The last box if there is one, and it must hold a number alone; or else the last number. Listing many earns nothing. */
 function finalNumber(answer: string): number {
-  const plain = answer.replace(/\\[dt]?frac\{(-?\d+)\}\{(\d+)\}/g, "$1/$2").replaceAll("{,}", ",");
-  const boxed = plain.match(/\\boxed\{[^{}]*/g)?.at(-1);
+  const plain = answer
+    .replace(/\\[dt]?frac\{(-?\d+)\}\{(\d+)\}/g, "$1/$2")
+    .replace(/\{,\}|(?<=\d)\\[,!]|(?<=\d,)\\!/g, "");
+  const boxed = lastBox(plain);
   const written = (boxed ?? plain).match(writtenNumber)?.at(-1);
-  if (written === undefined) return Number.NaN;
+  if (written === undefined || (boxed ?? written) !== written) return Number.NaN;
   const [numerator, denominator = 1] = written.replace(/[,$]/g, "").replace("−", "-").split("/");
   return Number(numerator) / Number(denominator);
+}
+
+/** What the last `\boxed{…}` holds, less its formatting, a leading "x =" and a trailing unit. */
+function lastBox(text: string): string | undefined {
+  const opening = text.lastIndexOf("\\boxed{");
+  if (opening < 0) return undefined;
+  const inside = text.slice(opening + "\\boxed{".length).slice(0, 200);
+  let end = 0;
+  for (let depth = 1; end < inside.length; end++) {
+    depth += Number(inside[end] === "{") - Number(inside[end] === "}");
+    if (depth === 0) break;
+  }
+  return inside
+    .slice(0, end)
+    .replace(/\\[ ,;!$]|[\s$~]/g, "")
+    .replace(/(?<=\d)(\\(text|mathrm)\{[^{}\d]*\}(\^\d)?|\\?%|\^\{?\\circ\}?|°)$/, "")
+    .replace(/\\(?:text|math)[a-z]*\{([^{}]*)\}/g, "$1")
+    .replace(/^[a-z]=/i, "");
 }

@@ -34,7 +34,7 @@ const labelFields = z.object({ prompt: subjectFields.prompt, reference: subjectF
 
 function toGroup({ prompt, response, label, promptAt, labelAt }: Rollout): GivenGroup {
   const given = label === "" || isStoredId(label) ? label || undefined : parseIfText(label, labelAt);
-  const parts = isRecord(given) ? partsOf(given) : undefined;
+  const parts = isRecord(given) ? partsOf(given, labelAt) : undefined;
   const own = validate(labelFields, parts ?? {}, "invalid_request", labelAt);
   return {
     ...own,

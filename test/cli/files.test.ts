@@ -49,7 +49,7 @@ describe("a file as people save it reads as a clean one", () => {
     ],
     [
       "numbered.csv",
-      'id,prompt,text,weight\n1, "Why, café?",Explains,2.5\n2, "Why, café?",Guesses,-1\nid,prompt,text,weight\n3,How?,Shows,1\n',
+      'item,prompt,text,weight\n1, "Why, café?",Explains,2.5\n2, "Why, café?",Guesses,-1\nitem,prompt,text,weight\n3,How?,Shows,1\n',
     ],
     [
       "wide.csv",
@@ -136,6 +136,7 @@ describe("a bad row is named, spoils only its own rubric, and is never half read
   });
 
   it.each([
+    ["x.csv", 'prompt,criterion,weight\nQ1,"Aspirin,-6\nQ2,"Lima",3\n', "from row 2"],
     ["x.csv", "a,b\n1,2", "no header"],
     ["x.csv", 'prompt,criterion\n"Why?,Explains\n', "not valid CSV"],
     ["x.csv", Buffer.from("prompt\ncaf\xe9", "latin1"), "not UTF-8"],

@@ -46,7 +46,9 @@ describe("on first use", () => {
 
   it("is an error with its cause, never a stand-in", async () => {
     script({ draft: draftOf([[1, 2, 3, 4]]) });
-    const { body } = await score({ rubric: checklist, responses: ["ant"] }, protocol);
+    const group = { prompt: fresh(), rubric: checklist, responses: ["ant"] };
+    await score(group, protocol);
+    const { body } = await score(group, protocol);
     expect(body).toMatchObject({ code: "compilation_failed", detail: expect.stringContaining("from 2 to 3") });
     expect(judge.calls.map(({ kind }) => kind)).toEqual(["draft", "draft", "draft"]);
     judge.script = () => failure(503);

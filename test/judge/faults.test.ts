@@ -8,6 +8,7 @@ const partial = { choices: [{ delta: { content: verdicts } }] };
 
 const faults = [
   ["500", () => failure(500), "judge_error", 5],
+  ["llama.cpp's full cache", () => failure(500, "Context size has been exceeded."), "judge_error", 5],
   ["408", () => failure(408), "judge_error", 5],
   ["429", () => failure(429, "Slow down", { "retry-after-ms": "2" }), "judge_rate_limited", 12],
   ["402 with Retry-After", () => failure(402, "In flight", { "retry-after": "0.002" }), "judge_rate_limited", 12],
@@ -41,11 +42,15 @@ describe.each(faults)("%s", (_, fault, code, calls) => {
 });
 
 it.each([
-  [() => failure(400, "This model's maximum context length is 4096 tokens; max_tokens is 1000"), "response_too_long"],
+  [() => failure(400, "This model's maximum context length is 4096 tokens"), "response_too_long"],
   [() => failure(400, "the request exceeds the available context size"), "response_too_long"],
   [() => failure(403, "Your input was flagged by moderation"), "response_filtered"],
   [() => completion("", { finish: "content_filter" }), "response_filtered"],
   [() => Response.json({ choices: [{ message: { content: null, refusal: "No." } }] }), "response_filtered"],
+  [
+    () => Response.json({ error: { message: "Needs moderation", input: "insufficient_quota" } }, { status: 403 }),
+    "response_filtered",
+  ],
   [() => failure(400, "Odd input"), "judge_rejected"],
   [() => failure(500, "Give up", { "x-should-retry": "false" }), "judge_error"],
 ])("does not ask again after fault %#", async (fault, code) => {
@@ -65,6 +70,8 @@ it.each([
   [() => failure(400, "Model Not Exist"), 502, "judge_not_found"],
   [() => Response.redirect("http://other.test/", 307), 502, "judge_not_found"],
   [() => failure(422, "response_format json_schema is unavailable"), 502, "judge_incompatible"],
+  [() => failure(401, "Context length limit for today"), 502, "judge_auth_failed"],
+  [() => failure(403, "Your account has been flagged"), 502, "judge_auth_failed"],
   [() => failure(402, "Pay"), 503, "judge_quota_spent"],
   [() => Response.json({ error: { code: "insufficient_quota" } }, { status: 429 }), 503, "judge_quota_spent"],
 ])("fails the request at once for whole-judge fault %#", async (fault, status, code) => {
@@ -103,4 +110,10 @@ it("waits as long as Retry-After says", async () => {
   judge.script = () => (times.push(Date.now()) === 1 ? failure(429, "Wait", { "retry-after": "0.2" }) : undefined);
   await score(group, { judge: "serial" });
   expect(times[1] - times[0]).toBeGreaterThanOrEqual(195);
+});
+
+it("does not blame a response that fits once the spare output room is given up", async () => {
+  judge.script = ({ body }) =>
+    body.max_tokens > 500 ? failure(400, "'max_tokens' is too large for the maximum context length") : undefined;
+  expect((await score(group)).rewards).toEqual([1]);
 });

@@ -28,6 +28,7 @@ it.each([
   ['{"1":true,"2":true,"3":true'],
   ['{"1":true,"2":true,"3":true} or {"1":false,"2":true,"3":true}'],
   ['<think>{"1":true,"2":true,"3":true}'],
+  ['{"1":true,"2":true,"3":{"verdict":{"toString":1}}}'],
   ["[true,true,true]"],
   [""],
 ])("refuses %s", (text) => expect(values(text)).toBeUndefined());

@@ -26,6 +26,9 @@ it.each([
   [{ rubric: criteriaOf({ a: 1e300 }) }, "/rubric/0/weight", "Too big"],
   [{ rubric: [{ text: "a", wieght: -3 }] }, "/rubric/0/wieght", 'Did you mean "weight"'],
   [{ rubric: [{ text: "a", importance: -3 }] }, "/rubric/0/importance", 'Did you mean "weight"'],
+  [{ rubric: [{ text: "a", score: "-5" }] }, "/rubric/0/score", 'Did you mean "weight"'],
+  [{ rubric: [{ text: "a", weight: { toString: 1 } }] }, "/rubric/0/weight", "not a plain number"],
+  [{ responses: [[{ role: "assistant", text: "a" }]] }, "/responses/0/0", "`content`"],
   [{ rubric: [{ text: " ", weight: 1 }] }, "/rubric/0/text", "is empty"],
   [{ rubric: [{ text: "a", rule: { type: "regex", pattern: "(?=a)" } }] }, "/rubric/0/rule/pattern", "RE2"],
   [

@@ -71,6 +71,22 @@ describe("an unscored response", () => {
     expect((await score({ responses: ["ant", "BREAK"] }, options)).rewards).toEqual([0.25, 0.25]);
   });
 
+  it("is an error under fill when failures crowd any part of a large group", async () => {
+    breakJudge();
+    const responses = Array.from({ length: 256 }, (_, index) => (index < 20 || index === 255 ? "BREAK" : "ant"));
+    expect((await score({ responses }, filling())).body.code).toBe("too_many_failures");
+  });
+
+  it("counts once however often it is resent", async () => {
+    breakJudge();
+    const request = [{ prompt: fresh(), responses: ["ant", "BREAK"] }, filling()];
+    for (let count = 0; count < 12; count++) expect((await score(...request)).status).toBe(200);
+  });
+
+  it("gets the minimum under fill if it is past our own limit, and the run goes on", async () => {
+    expect((await score({ responses: ["ant", "ant ".repeat(100_001)] }, filling())).rewards).toEqual([0.25, 0]);
+  });
+
   it("is filled in a large step with 2% failures, though they all finish last", async () => {
     breakJudge();
     const groups = Array.from({ length: 16 }, () => ({
@@ -133,6 +149,18 @@ describe("siblings that arrive one per request", () => {
       await send("ant bee");
       expect(await send("BREAK")).toMatchObject({ rewards: [0.5], results: [{ approximate: true }] });
     }
+  });
+
+  it("give a failure that is resent after its reply was lost the same fill", async () => {
+    const send = sender({ group_size: 2, deadline_s: 1.5 });
+    await send("ant");
+    expect([(await send("BREAK")).rewards, (await send("BREAK")).rewards]).toEqual([[0.25], [0.25]]);
+  });
+
+  it("are flagged approximate when a resend may have shifted an epoch", async () => {
+    const send = sender({ group_size: 2 });
+    for (const response of ["ant", "ant", "ant bee"]) await send(response);
+    expect((await send("BREAK")).results[0].approximate).toBe(true);
   });
 
   it("never come from another run or step", async () => {

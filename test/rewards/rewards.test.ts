@@ -65,11 +65,29 @@ describe("rewards", () => {
     expect([first.rewards, second.rewards, byId.rewards]).toEqual([[0], [1], [0]]);
   });
 
+  it("lets neither a trainer's key nor bare groupings set a rubric's default dimensions", async () => {
+    const prompt = fresh();
+    const { key } = (await post("/v1/keys", { name: "trainer" })).body;
+    await score({ prompt, rubric: fever, responses: ["age"] }, { method: "protocol" }, { key });
+    await score(
+      { prompt, rubric: { ...fever, dimensions: [{ criteria: [0, 1] }] }, responses: ["age"] },
+      { method: "raw-and" },
+    );
+    expect(
+      (await score({ prompt, rubric: fever.criteria, responses: ["age"] }, { method: "protocol" })).body.usage
+        .generator_calls,
+    ).toBeGreaterThan(0);
+  });
+
+  it("does not take a question about <think> for a template that opens it", async () => {
+    expect((await score({ prompt: `${fresh()} Explain the tag <think>`, responses: ["ant"] })).rewards).toEqual([0.25]);
+  });
+
   it("gives an empty answer the minimum with no call, even where silence would avoid every pitfall", async () => {
     const rubric = [{ text: "Says [[aspirin]].", category: "pitfall" }];
     const { rewards } = await score({
       rubric,
-      responses: ["", " <|im_end|>", "<think>on and on", [{ role: "assistant", content: null }]],
+      responses: ["", " <|im_end|>", "<think>on and on", [{ role: "assistant", reasoning_content: "hm" }]],
     });
     expect(rewards).toEqual([0, 0, 0, 0]);
     expect(judge.calls).toEqual([]);

@@ -67,12 +67,12 @@ it("settles a RaR rubric from its shape, with prefixes missing or misspelt", () 
 it("never takes polarity from a criterion's wording", () => {
   const { criteria, weighting } = read([
     { text: "Important: avoids aspirin", weight: 3 },
-    { text: "Fails to ask the age", weight: -2, category: "safety" },
+    { text: "Fails to ask the age", weight: -2, category: "Options" },
   ]);
   expect(weighting).toBe("numeric");
   expect(criteria).toEqual([
     { text: "Important: avoids aspirin", weight: 3 },
-    { text: "Fails to ask the age", weight: -2, tags: ["safety"] },
+    { text: "Fails to ask the age", weight: -2, tags: ["Options"] },
   ]);
 });
 
@@ -116,6 +116,7 @@ it("reads any value or refuses it with a Problem", () => {
     "tags",
     "1-2",
     "__proto__",
+    "toString",
   );
   holdsFor(fc.anything({ key, maxDepth: 4 }), (given) => {
     try {

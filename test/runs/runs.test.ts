@@ -15,7 +15,7 @@ describe("a named run", () => {
   it("refuses another scorer, until the change is meant", async () => {
     const run = fresh();
     await score(many(1), { run });
-    expect((await score(many(1), { run, reasons: false, draws: 1, advantage: "mean" })).status).toBe(200);
+    expect((await score(many(1), { run, reasons: false, draws: 1 })).status).toBe(200);
     await abortAllDurableObjects();
     const { body } = await score(many(1), { run, method: "single" });
     expect(body).toMatchObject({
@@ -41,6 +41,12 @@ describe("a named run", () => {
     for (const response of ["a</think>b", "c</think>d", "e</think>f"])
       codes.push((await score({ responses: [response] }, { run })).body.code);
     expect(codes).toEqual([undefined, undefined, "thinking_unclear"]);
+  });
+
+  it("is not stopped by one group with lone closing tags", async () => {
+    const run = fresh();
+    await score({ responses: Array(20).fill("ant") }, { run });
+    expect((await score({ responses: Array(4).fill("ant</think>bee") }, { run })).rewards).toEqual(Array(4).fill(0.5));
   });
 
   it("refuses the embedded judge unless it is chosen by name", async () => {

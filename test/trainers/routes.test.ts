@@ -95,6 +95,12 @@ describe("slime", () => {
     expect((await slime("ant", { prompt, label: { prompt: fresh(), rubric: quarters } })).body).toBe(0.25);
   });
 
+  it("is told of a misspelt field in its label", async () => {
+    expect((await slime("ant", { label: { criteria: quarters, dimension: [] } })).body.pointer).toBe(
+      "/label/dimension",
+    );
+  });
+
   it("takes options in the query, with no commas", async () => {
     const query =
       "method=explicit&run=2027&categories=optional&categories=pitfall&length_penalty.unit=characters&length_penalty.start=0&length_penalty.end=12";

@@ -1,4 +1,5 @@
 import { seededFraction } from "../../hash.ts";
+import { composed } from "../../rubric/conversation.ts";
 import { Fields, isRecord, looksLikeJson } from "../../rubric/fields.ts";
 import { detailNames, textNames, weightNames } from "../../rubric/read-criterion.ts";
 import { promptNames, referenceNames, rowIdNames } from "../../rubric/read-row.ts";
@@ -8,7 +9,7 @@ import type { Entry } from "./entry.ts";
 /** Names that can only mean a criterion, and names that mean one only beside a weight or a category. */
 const sureNames = ["criterion", "requirement", "rubric_item", "criteria_description", ...listNames];
 const possibleNames = textNames.filter((name) => name !== "question");
-const keyNames = ["item", "rubric_id", ...rowIdNames];
+const keyNames = ["rubric_number", "rubric_id", ...rowIdNames];
 const rubricColumns = [
   ...promptNames,
   ...referenceNames,
@@ -44,8 +45,7 @@ export function isCriterionRow(entry: Entry): boolean {
 /** Autocorrect may curl the quotes in one copy of a prompt and not the next. That must not split its rubric. */
 function typedAlike(value: unknown): string {
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
-  return text
-    .normalize("NFC")
+  return composed(text)
     .replace(/[‘’“”"]/g, "'")
     .replace(/[–—]/g, "-")
     .replaceAll("…", "...")
@@ -115,8 +115,8 @@ function toRubric(entries: Entry[], isOnly: boolean): Entry {
       : { text: criterionIn(fields) ?? "" };
     return { axis: dimensions ? undefined : fields.value("dimension"), ...criterion, ...text };
   });
-  // Our own export writes a question with no rubric as one row with an `item` and no criterion.
-  const isQuestion = rows.length === 1 && rows[0]?.find("item") && criteria[0]?.text === "";
+  // Our own export writes a question with no rubric as one row with a number and no criterion.
+  const isQuestion = rows.length === 1 && rows[0]?.find("rubric_number") && criteria[0]?.text === "";
   return {
     place,
     value: isQuestion ? row : { ...row, criteria, dimensions },

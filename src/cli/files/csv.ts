@@ -1,4 +1,4 @@
-import { parse } from "csv-parse";
+import { type Options, parse } from "csv-parse";
 import { parse as parseText } from "csv-parse/sync";
 import { plainName } from "../../rubric/fields.ts";
 import { textNames, weightNames } from "../../rubric/read-criterion.ts";
@@ -9,17 +9,20 @@ import { fromCell } from "./spreadsheet-cells.ts";
 import { readText, through } from "./text.ts";
 
 const knownColumns = [...promptNames, ...listNames, ...textNames, ...weightNames, ...referenceNames, "id", "category"];
-const lenient = { relax_column_count: true, record_delimiter: ["\r\n", "\n", "\r"] };
+
+function dialect(delimiter: string): Options {
+  return { delimiter, ltrim: delimiter !== "\t", relax_column_count: true, record_delimiter: ["\r\n", "\n", "\r"] };
+}
 
 /** `mapped` has the columns that the user named. */
 export async function* readCsv(file: string, mapped: string[]): AsyncGenerator<Entry> {
   const { delimiter, row: headerRow, columns } = await findHeader(file, [...knownColumns, ...mapped]);
   let row = 0;
   try {
-    for await (const cells of through<string[]>(
-      file,
-      parse({ ...lenient, delimiter, relax_quotes: true, ltrim: delimiter !== "\t" }),
-    )) {
+    const parser = parse({ ...dialect(delimiter), relax_quotes: true, raw: true });
+    for await (const { record: cells, raw } of through<{ record: string[]; raw: string }>(file, parser)) {
+      // A stray quote inside one line is text. One that swallows line ends has swallowed rows, and strict parsing throws.
+      if (cells.some((cell) => cell.includes("\n"))) parseText(raw, dialect(delimiter));
       row += 1;
       const isHeader = columns.every((column, index) => column === plainName(cells[index] ?? ""));
       if (row <= headerRow || isHeader || cells.every((cell) => cell.trim() === "")) continue;
@@ -32,7 +35,7 @@ export async function* readCsv(file: string, mapped: string[]): AsyncGenerator<E
     }
   } catch (error) {
     if (!String((error as { code?: string }).code).startsWith("CSV_")) throw error;
-    throw new Error(`${file} is not valid CSV after row ${row}: ${(error as Error).message}`);
+    throw new Error(`${file} is not valid CSV from row ${row + 1}: a quote is opened and not properly closed.`);
   }
 }
 
@@ -45,11 +48,9 @@ async function findHeader(
   for await (opening of readText(file)) break;
   const candidates = [",", ";", "\t", "|"].flatMap((delimiter) => {
     const rows: string[][] = parseText(opening, {
-      ...lenient,
-      delimiter,
+      ...dialect(delimiter),
       to: 20,
       relax_quotes: true,
-      ltrim: delimiter !== "\t",
       skip_records_with_error: true,
     });
     return rows.map((cells, index) => ({ delimiter, row: index + 1, columns: cells.map(plainName) }));

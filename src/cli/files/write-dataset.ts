@@ -54,7 +54,7 @@ function toRecords(
     const dimension = rubric?.dimensions?.[number];
     const opened = dimension?.criteria[0] === index ? dimension : undefined;
     const record = {
-      item,
+      rubric_number: item,
       prompt: once(isPlain ? only.content : prompt),
       criterion: criterion?.text,
       weight: criterion?.weight,

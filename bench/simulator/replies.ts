@@ -1,0 +1,35 @@
+import { isMet, itemMarks, responseMark } from "../workload.ts";
+
+export interface Schema {
+  type?: string;
+  properties?: Record<string, Schema>;
+  [keyword: string]: unknown;
+}
+
+/** Every client that asks for a reason gets this one, of 30 tokens. */
+export const reason =
+  "The response addresses this point directly in its second paragraph, and what it says there agrees with what is asked.";
+
+/** The planted answer to a request, in the form that its client asks for. */
+export function replyTo(prompt: string, schema: Schema | undefined): string {
+  const marks = [...new Set(prompt.match(itemMarks))];
+  if (schema?.properties?.dimensions) return JSON.stringify(draftFor(marks));
+  const response = responseMark.exec(prompt)?.[0] ?? "";
+  const verdicts = marks.map((mark) => isMet(mark, response));
+  const withReasons = schema?.properties?.[1]?.type === "object";
+  return JSON.stringify(
+    Object.fromEntries(verdicts.map((verdict, index) => [index + 1, withReasons ? { reason, verdict } : verdict])),
+  );
+}
+
+/** Four stages, as long as the workload's own. */
+function draftFor(marks: string[]): object {
+  const stages = Math.min(4, marks.length);
+  const dimensions = Array.from({ length: stages }, (_, stage) => ({
+    name: `Stage ${stage + 1}`,
+    criteria: marks.flatMap((_, index) => (index % stages === stage ? index + 1 : [])),
+    description: `${marks[stage]} ${reason.repeat(4)}`,
+    failure_clause: reason,
+  }));
+  return { dimensions };
+}
