@@ -24,7 +24,7 @@ const modelSchema = z.strictObject({
   model: z.string().trim().min(1),
   api_key: z.string().trim().optional(),
   profile: z.enum(profileNames).optional(),
-  concurrency: positive.int().default(64),
+  concurrency: positive.int().optional(),
   timeout_s: positive.default(120),
   retry_delay_ms: positive.default(250),
   max_tokens: positive.int().optional(),

@@ -1,7 +1,7 @@
 import type { Job } from "./jobs/job.ts";
-import type { JudgeGate } from "./rewards/judge-gate.ts";
 import type { RolloutGroup } from "./rewards/rollout-group.ts";
 import type { Run } from "./runs/run.ts";
+import type { JudgeGate } from "./scheduling/judge-gate.ts";
 
 /** The Worker's bindings. config.ts reads the settings that come beside them. */
 export interface Env {

@@ -7,7 +7,7 @@ const judgeSchema = z.object({
   name: z.string(),
   model: z.string(),
   profile: z.string(),
-  concurrency: z.int(),
+  concurrency: z.int().optional().describe("The operator's cap. Without one the service finds the limit."),
   dropped_parameters: z.array(z.string()),
 });
 

@@ -2,13 +2,14 @@ import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { Option } from "commander";
-import type { ChatHistoryItem, GbnfJsonSchema, Llama, LlamaChat } from "node-llama-cpp";
+import type { ChatHistoryItem, Llama, LlamaChat } from "node-llama-cpp";
 import type { Message } from "../rubric/conversation.ts";
 import { userFolders } from "./data-folder.ts";
 
 /** Apache-2.0, 2.5 GB, from the model's own publisher. */
 export const defaultModel = "hf:Qwen/Qwen3-4B-GGUF:Q4_K_M";
 const mostContextTokens = 8192;
+const longestString = 500;
 
 export function modelOption(): Option {
   return new Option("--model <model>", "the embedded judge: a GGUF file, or hf:OWNER/REPO:QUANT")
@@ -20,7 +21,7 @@ interface CompletionRequest {
   messages: Message[];
   max_tokens: number;
   temperature: number;
-  response_format: { json_schema: { schema: GbnfJsonSchema } };
+  response_format: { json_schema: { schema: object } };
 }
 
 interface HttpReply {
@@ -98,7 +99,7 @@ export class EmbeddedJudge {
 
     const before = chat.sequence.tokenMeter.getState();
     const { response, metadata } = await chat.generateResponse(history, {
-      grammar: await llama.createGrammarForJsonSchema(response_format.json_schema.schema as never),
+      grammar: await llama.createGrammarForJsonSchema(withShortStrings(response_format.json_schema.schema)),
       maxTokens: Math.min(max_tokens, room),
       temperature,
       seed: Math.floor(Math.random() * 2 ** 31),
@@ -124,6 +125,13 @@ export class EmbeddedJudge {
       },
     };
   }
+}
+
+/** A small model can repeat itself inside one string until its tokens run out, which on a CPU takes many minutes. */
+function withShortStrings(schema: object): { type: "object" } {
+  return JSON.parse(JSON.stringify(schema), (_, part) =>
+    part?.type === "string" && !part.enum ? { ...part, maxLength: longestString } : part,
+  );
 }
 
 function toHistoryItem({ role, content }: Message): ChatHistoryItem {

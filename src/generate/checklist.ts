@@ -1,7 +1,8 @@
 import { z } from "zod";
-import type { Line, Reading } from "../judge/ask.ts";
+import type { Reading } from "../judge/ask.ts";
 import { enclose, encloseConversation } from "../judge/enclose.ts";
 import { objectSchema } from "../judge/json-reply.ts";
+import type { Line } from "../judge/line.ts";
 import { Problem } from "../problem.ts";
 import type { Message } from "../rubric/conversation.ts";
 import { readRubric } from "../rubric/read-rubric.ts";

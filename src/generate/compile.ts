@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Line } from "../judge/ask.ts";
 import { integersSchema, objectSchema } from "../judge/json-reply.ts";
+import type { Line } from "../judge/line.ts";
 import { dimensionRange, draftDefects, salvage } from "../rubric/partition.ts";
 import { type Compilation, type Dimension, dimensionSchema, makeCompilation, type Rubric } from "../rubric/rubric.ts";
 import { draftInstructions, showRubric } from "./dimension-prompts.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Line } from "../judge/ask.ts";
 import { encloseConversation, numbered } from "../judge/enclose.ts";
 import { integersSchema, keyedSchema, objectSchema, readKeyed } from "../judge/json-reply.ts";
+import type { Line } from "../judge/line.ts";
 import { Problem } from "../problem.ts";
 import type { Salvage } from "../rubric/partition.ts";
 import { type Criterion, type Dimension, dimensionSchema, type Repair, type Rubric } from "../rubric/rubric.ts";

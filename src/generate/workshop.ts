@@ -1,7 +1,7 @@
 import type { Database } from "../db/database.ts";
 import { findGenerated, findRubric, type RubricRecord, storeGenerated, storeRubrics } from "../db/rubrics.ts";
 import { hashOf } from "../hash.ts";
-import type { Line } from "../judge/ask.ts";
+import type { Line } from "../judge/line.ts";
 import { Problem } from "../problem.ts";
 import { SharedWork } from "../rewards/shared-work.ts";
 import { type Compilation, makeRubric, type Rubric } from "../rubric/rubric.ts";

@@ -15,6 +15,7 @@ import { findRun } from "../db/runs.ts";
 import type { Env } from "../env.ts";
 import { describeError, log } from "../log.ts";
 import { Problem, type ProblemData } from "../problem.ts";
+import { startingLimit } from "../scheduling/concurrency-limit.ts";
 import { settleAll } from "../settle-all.ts";
 import { runNameOf } from "./shapes.ts";
 import { workOn } from "./work.ts";
@@ -103,7 +104,10 @@ export class Job extends DurableObject<Env> {
         }
       }
     };
-    const workers = Array.from({ length: Math.min(rows.length, generatorOf(this.env).concurrency) }, worker);
+    const workers = Array.from(
+      { length: Math.min(rows.length, generatorOf(this.env).concurrency ?? startingLimit) },
+      worker,
+    );
     await settleAll(workers);
     return fault;
   }

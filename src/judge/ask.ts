@@ -2,16 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Model } from "../config.ts";
 import { Problem } from "../problem.ts";
 import type { Message } from "../rubric/conversation.ts";
+import { attempt } from "./attempt.ts";
 import { defuse } from "./enclose.ts";
-import { byteLength, type Completion, type Exchange, exchange } from "./exchange.ts";
 import { type Failure, type FailureCode, type Setback, triesAllowed } from "./failure.ts";
+import type { Line, Ticket } from "./line.ts";
 import { profiles } from "./profiles.ts";
-import { noTokens, type Tokens } from "./spend.ts";
+import { longestWaitMs } from "./rate-limits.ts";
 
 /** A value, or what to tell the model was wrong with its reply. */
 export type Reading<T> = { value: T } | { complaint: string };
 
 export interface Inquiry<T> {
+  ticket: Ticket;
   /** Called only once a slot is free, so that a long queue holds no prompts. */
   messages(): Message[];
   schema: object;
@@ -21,21 +23,7 @@ export interface Inquiry<T> {
   read(text: string): Reading<T>;
 }
 
-export interface Slot {
-  release(news?: { throttled?: boolean; fault?: Problem }): void;
-}
-
-/** A model, with the leave that each call to it needs. */
-export interface Line {
-  model: Model;
-  takeSlot(): Promise<Slot>;
-  /** Sets aside the most that a call can use. The function that it gives takes what the call did use. */
-  reserve(most: Tokens): Promise<(used: Tokens) => void>;
-}
-
 export type Answered<T> = { value: T; replies: number } | { failure: Failure };
-
-const longestWaitMs = 60_000;
 
 /** Asks until the reply reads, a bounded number of times. Throws a Problem for a fault of the whole judge. */
 export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<T>> {
@@ -47,7 +35,7 @@ export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<
 
   for (;;) {
     const { schema, temperature } = inquiry;
-    const result = await attempt(line, () => ({
+    const result = await attempt(line, inquiry.ticket, () => ({
       messages: [...inquiry.messages(), ...correction],
       schema,
       temperature,
@@ -92,28 +80,4 @@ function waitMs(model: Model, { code, retryAfterMs }: Setback, tried: number): n
   if (code === "judge_unreachable" && tried === 1) return 0;
   const backoff = model.retry_delay_ms * 2 ** Math.min(tried - 1, 6) * (0.5 + Math.random());
   return Math.min(longestWaitMs, Math.max(retryAfterMs ?? 0, backoff));
-}
-
-/** A token is at least a byte; the rest allows for the chat template around each message. */
-function mostTokens({ messages, schema, maxTokens }: Completion): Tokens {
-  return { input: byteLength(messages) + JSON.stringify(schema).length + 256, cachedInput: 0, output: maxTokens };
-}
-
-async function attempt(line: Line, build: () => Completion): Promise<Exchange> {
-  const slot = await line.takeSlot();
-  let settle: ((used: Tokens) => void) | undefined;
-  try {
-    const completion = build();
-    settle = await line.reserve(mostTokens(completion));
-    const result = await exchange(line.model, completion);
-    settle(result.tokens);
-    slot.release({ throttled: "setback" in result && result.setback.code === "judge_rate_limited" });
-    return result;
-  } catch (error) {
-    settle?.(noTokens);
-    // A spent budget is this caller's alone, and a refused parameter this request's. Other faults stop the queue.
-    const stopsAll = error instanceof Problem && settle && error.code !== "judge_incompatible";
-    slot.release({ fault: stopsAll ? error : undefined });
-    throw error;
-  }
 }

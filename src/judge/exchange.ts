@@ -4,6 +4,7 @@ import { Problem } from "../problem.ts";
 import type { Message } from "../rubric/conversation.ts";
 import { classifyError, type Setback } from "./failure.ts";
 import { profiles } from "./profiles.ts";
+import { readPause } from "./rate-limits.ts";
 import { estimateTokens, noTokens, type Tokens } from "./spend.ts";
 
 export interface Completion {
@@ -13,11 +14,13 @@ export interface Completion {
   temperature: number;
 }
 
-export type Exchange = { tokens: Tokens } & ({ text: string } | { setback: Setback });
+export type Exchange = { tokens: Tokens; pauseMs?: number } & ({ text: string } | { setback: Setback });
 
 interface Part {
   content?: unknown;
   refusal?: string | null;
+  reasoning?: string | null;
+  reasoning_content?: string | null;
 }
 
 /** A whole reply, or one event of a stream. */
@@ -41,14 +44,18 @@ interface Reply {
 }
 
 /** One call, with no retry. The time limit covers the body, since a queued server may send blank lines for minutes. */
-export async function exchange(model: Model, completion: Completion): Promise<Exchange> {
+export async function exchange(
+  model: Model,
+  completion: Completion,
+  call: AbortController,
+  onToken: () => void,
+): Promise<Exchange> {
   const contextTokens = model.context_tokens ?? profiles[model.profile].contextTokens;
   if (contextTokens && byteLength(completion.messages) / 3 > contextTokens) {
     const message = `The request may not fit the judge's ${contextTokens} tokens of context, and would be cut.`;
     return { tokens: noTokens, setback: { code: "response_too_long", message } };
   }
 
-  const call = new AbortController();
   const timer = setTimeout(() => call.abort(), model.timeout_s * 1000);
   let accepted = false;
   try {
@@ -60,8 +67,13 @@ export async function exchange(model: Model, completion: Completion): Promise<Ex
       };
     }
     accepted = true;
-    const reply = await readReply(response);
-    return { tokens: tokensOf(reply, completion), ...interpret(model, reply, response.headers) };
+    const reply = await readReply(response, onToken);
+    const tokens = tokensOf(reply, completion);
+    return {
+      tokens,
+      pauseMs: readPause(response.headers, tokens.input + completion.maxTokens),
+      ...interpret(model, reply, response.headers),
+    };
   } catch (error) {
     if (error instanceof Problem) throw error;
     // A server may bill a call whole though we never saw its end.
@@ -122,7 +134,7 @@ function send(
   return model.binding ? model.binding.fetch(url, init) : fetch(url, init);
 }
 
-async function readReply(response: Response): Promise<Reply> {
+async function readReply(response: Response, onToken: () => void): Promise<Reply> {
   const reply: Reply = { text: "" };
   if (!response.headers.get("content-type")?.includes("event-stream")) {
     // Gemini wraps an error in a list.
@@ -132,22 +144,26 @@ async function readReply(response: Response): Promise<Reply> {
   const events = createParser({
     onEvent({ data }) {
       if (data === "[DONE]") reply.finish ??= "stop";
-      else if (data !== "") absorb(reply, JSON.parse(data));
+      else if (data !== "" && absorb(reply, JSON.parse(data))) onToken();
     },
   });
-  events.feed(`${await response.text()}\n\n`);
+  const decoder = new TextDecoder();
+  for await (const bytes of response.body ?? []) events.feed(decoder.decode(bytes, { stream: true }));
+  events.feed("\n\n");
   return reply;
 }
 
-function absorb(reply: Reply, { error, choices, usage }: Chunk): void {
+/** Gives whether the chunk held a token. Some servers send the role, and nothing else, before they have read the prompt. */
+function absorb(reply: Reply, { error, choices, usage }: Chunk): boolean {
   const choice = choices?.[0];
-  const { content, refusal } = choice?.delta ?? choice?.message ?? {};
+  const { content, refusal, reasoning, reasoning_content } = choice?.delta ?? choice?.message ?? {};
   // Workers AI may give the JSON as an object.
   reply.text += typeof content === "string" ? content : content ? JSON.stringify(content) : "";
   reply.refused ||= Boolean(refusal);
   reply.finish = choice?.finish_reason || reply.finish;
   reply.error ??= error;
   reply.usage = usage ?? reply.usage;
+  return Boolean(content || reasoning || reasoning_content);
 }
 
 function interpret(model: Model, reply: Reply, headers: Headers): { text: string } | { setback: Setback } {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Model } from "../config.ts";
 import { Problem } from "../problem.ts";
+import { readRetryAfter } from "./rate-limits.ts";
 
 /** Why one question went unanswered, and how many times it may happen before we stop asking. */
 export const triesAllowed = {
@@ -96,15 +97,4 @@ function wordsOf(body: string, { api_key }: Model): string {
   );
   const words = fields.length > 0 ? fields.join(" ") : text;
   return (api_key ? words.replaceAll(api_key, "[key]") : words).replace(/\s+/g, " ").trim().slice(0, 1000);
-}
-
-function readRetryAfter(headers: Headers): number | undefined {
-  const after = headers.get("retry-after") ?? "";
-  const readings = [
-    Number.parseFloat(headers.get("retry-after-ms") ?? ""),
-    after === "" ? Number.NaN : Number(after) * 1000,
-    Date.parse(after) - Date.now(),
-  ];
-  const wait = readings.find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, wait);
 }

@@ -37,6 +37,9 @@ const wording = {
   facts: "A program has checked these points of the checklist:",
 };
 
+/** No cache saves enough on fewer characters to be worth waiting for. */
+const shortestPrefix = 1024;
+
 /** One of the calls that a plan makes for each response. */
 export interface JudgeCall {
   items: Item[];
@@ -67,10 +70,16 @@ export function judgeCallsOf(
     const items = question.items.slice(first, first + size);
     const list = listOf(question.task, items);
     const schema = verdictsSchema(items, reasons);
+    const hash = hashOf([shared, instructions, list, schema, split]);
+    const fixedLength = instructions.length + conversation.length + list.length;
     calls.push({
       items,
-      hash: hashOf([shared, instructions, list, schema, split]),
+      hash,
       inquiry: (answer, facts) => ({
+        ticket: {
+          bytes: fixedLength + answer.length,
+          prefix: split ? hashOf([shared, answer]) : fixedLength >= shortestPrefix ? hash : undefined,
+        },
         messages: () => assemble({ instructions, conversation, list, answer, facts, split }),
         schema,
         replyTokens: 32 + items.length * (reasons ? 128 : 12),

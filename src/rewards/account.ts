@@ -1,12 +1,12 @@
 import { batched, batchedWrite } from "../batched.ts";
 import type { Model } from "../config.ts";
 import type { Env } from "../env.ts";
-import type { Line } from "../judge/ask.ts";
+import type { Line } from "../judge/line.ts";
 import { costOf, isPriced, type Tokens, totalUsage, type Usage, unpriced } from "../judge/spend.ts";
 import { Problem } from "../problem.ts";
 import type { Settlement } from "../runs/ledger.ts";
 import type { Amount, Budget } from "../runs/shapes.ts";
-import type { SlotPool } from "./slot-pool.ts";
+import type { SlotPool } from "../scheduling/slot-pool.ts";
 
 export interface Payer {
   keyId: string;
@@ -28,7 +28,7 @@ export class Account {
   line(model: Model, slots: SlotPool, counter: "judge_calls" | "generator_calls"): Line {
     return {
       model,
-      takeSlot: () => slots.take(),
+      takeSlot: (ticket) => slots.take(ticket),
       reserve: async (most) => {
         if (this.payer.budget?.cost !== undefined && !isPriced(model)) throw unpriced(`${model.model} has no prices`);
         const reserved = amountOf(model, most);

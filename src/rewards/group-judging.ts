@@ -1,7 +1,8 @@
 import { hashOf } from "../hash.ts";
-import { ask, type Line } from "../judge/ask.ts";
+import { ask } from "../judge/ask.ts";
 import type { Failure } from "../judge/failure.ts";
 import { mimicsVerdicts } from "../judge/json-reply.ts";
+import type { Line } from "../judge/line.ts";
 import { factsFor, type JudgeCall, judgeCallsOf } from "../judge/prompt.ts";
 import type { Usage } from "../judge/spend.ts";
 import type { Message } from "../rubric/conversation.ts";

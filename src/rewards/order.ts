@@ -1,5 +1,5 @@
+import type { Priority } from "../scheduling/judge-gate.ts";
 import type { Payer } from "./account.ts";
-import type { Priority } from "./judge-gate.ts";
 import type { RewardSettings } from "./shapes.ts";
 
 /** Who wants a piece of work done, and by when. */

@@ -4,7 +4,6 @@
  */
 export class ScriptedJudge {
   calls = [];
-  active = 0;
   mostActive = 0;
   /** Gives a Response, reply text, a reply object, or undefined for the planted truth. */
   script = () => undefined;
@@ -12,14 +11,18 @@ export class ScriptedJudge {
   async fetch(request) {
     const call = describeCall(await request.json(), request);
     this.calls.push(call);
-    this.mostActive = Math.max(this.mostActive, ++this.active);
+    this.mostActive = Math.max(this.mostActive, this.active);
     try {
       const reply = (await this.script(call, this.calls.length)) ?? plantedReply(call);
       if (reply instanceof Response) return reply;
       return completion(typeof reply === "string" ? reply : JSON.stringify(reply), { stream: call.body.stream });
     } finally {
-      this.active -= 1;
+      call.ended = true;
     }
+  }
+
+  get active() {
+    return this.calls.filter(({ ended }) => !ended).length;
   }
 
   callsFor(kind) {

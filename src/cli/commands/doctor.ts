@@ -52,7 +52,7 @@ async function examine(client: Rubricate, url: string, { method, judge: name }: 
       throw new Error(name ? `No judge is named "${name}".` : "No judge is set. Set JUDGE_BASE_URL and JUDGE_MODEL.");
     if (judge.profile === embeddedName && name !== embeddedName) throw new Error(embeddedNotice);
     const dropped = judge.dropped_parameters.length > 0 ? `; it ignores ${judge.dropped_parameters.join(" and ")}` : "";
-    return `${judge.model}, profile ${judge.profile}, up to ${judge.concurrency} calls at once${dropped}`;
+    return `${judge.model}, profile ${judge.profile}${dropped}`;
   });
   await check("Scores", async () => {
     const started = performance.now();

@@ -1,0 +1,147 @@
+// Times whole reward steps on the simulated judges, beside the rivals. docs/performance.md has the method.
+import { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { type Arrival, arrivals, bodiesOf, rewardsFrom, sendAll } from "./contenders.ts";
+import { distantCommand } from "./distant.ts";
+import { type Judge, median, scratchFolder, startService, startSimulator, timed } from "./local.ts";
+import { peerNames, runPeer } from "./peers/peers.ts";
+import { profiles } from "./simulator/judge.ts";
+import { runTerse } from "./terse.ts";
+import { checkRewards, type Group, type Method, makeStep, shapes } from "./workload.ts";
+
+/** Ours by how the step arrives; then, a group a request: with reasons, on a distant network, and compiling first. */
+const ours = [...arrivals, "reasons", "distant", "compiling"] as const;
+const list = (values: readonly string[]) => ({ type: "string", default: values.join() }) as const;
+const { values: options } = parseArgs({
+  options: {
+    judges: list(["self-hosted", "hosted"]),
+    shapes: list(Object.keys(shapes)),
+    methods: list(["explicit", "protocol"]),
+    contenders: list([...ours, "terse", ...peerNames]),
+    steps: { type: "string", default: "10" },
+    "peer-steps": { type: "string", default: "10" },
+    lanes: { type: "string", default: "2" },
+  },
+});
+
+interface Cell {
+  judge: "self-hosted" | "hosted";
+  shape: keyof typeof shapes;
+  method: Method;
+  contender: string;
+}
+
+interface Contender {
+  play(groups: Group[]): Promise<[seconds: number, rewards: (number | null)[]]>;
+  stop?(): Promise<unknown>;
+}
+
+const newJudge = await startSimulator();
+const isPeer = (name: string) => peerNames.some((peer) => peer === name);
+
+async function enter({ judge: profile, method, contender }: Cell, { baseUrl }: Judge): Promise<Contender> {
+  const told = { baseUrl, concurrency: profiles[profile].slots };
+  if (contender === "terse")
+    return { play: (groups) => timed(async () => rewardsFrom(groups, method, await runTerse(told, groups, method))) };
+  if (isPeer(contender)) {
+    return {
+      async play(groups) {
+        const { seconds, verdicts } = await runPeer(contender as (typeof peerNames)[number], told, groups, method);
+        return [seconds, rewardsFrom(groups, method, verdicts)];
+      },
+    };
+  }
+  const service = await startService(
+    scratchFolder(),
+    { JUDGE_BASE_URL: baseUrl },
+    contender === "distant" ? await distantCommand() : undefined,
+  );
+  const arrival: Arrival = arrivals.find((each) => each === contender) ?? "group";
+  return {
+    stop: service.stop,
+    play(groups) {
+      const sent =
+        contender === "compiling"
+          ? groups.map((group) => ({ ...group, rubric: { criteria: group.rubric.criteria } }))
+          : groups;
+      const bodies = bodiesOf(sent, arrival, { method, reasons: contender === "reasons" });
+      return timed(() => sendAll(service, bodies));
+    },
+  };
+}
+
+/** The simulated generator groups criteria as the workload does, and marks each stage as its first criterion. */
+function asCompiled({ rubric: { criteria, dimensions }, ...group }: Group): Group {
+  return {
+    ...group,
+    rubric: {
+      criteria,
+      dimensions: dimensions?.map((each, index) => ({ ...each, description: criteria[index]?.text ?? "" })),
+    },
+  };
+}
+
+async function measure(cell: Cell): Promise<Cell & { seconds: number; cost: number }> {
+  const judge = newJudge(cell.judge);
+  const contender = await enter(cell, judge);
+  // Only we learn anything from a first step, so only ours has one that is not counted.
+  const warmUp = contender.stop ? 1 : 0;
+  const steps: { seconds: number; cost: number }[] = [];
+  while (steps.length < warmUp + Number(isPeer(cell.contender) ? options["peer-steps"] : options.steps)) {
+    const groups = makeStep(shapes[cell.shape], crypto.randomUUID());
+    const [seconds, rewards] = await contender.play(groups);
+    checkRewards(cell.contender === "compiling" ? groups.map(asCompiled) : groups, cell.method, rewards);
+    await sleep(500);
+    steps.push({ seconds, cost: (await judge.takeBill()).cost });
+  }
+  await contender.stop?.();
+  const middle = (part: "seconds" | "cost") => median(steps.slice(warmUp).map((step) => step[part]));
+  const result = { ...cell, seconds: middle("seconds"), cost: middle("cost") };
+  console.error(JSON.stringify(result));
+  return result;
+}
+
+const cells = options.judges
+  .split(",")
+  .flatMap((judge) =>
+    options.shapes
+      .split(",")
+      .flatMap((shape) =>
+        options.methods
+          .split(",")
+          .flatMap((method) =>
+            options.contenders.split(",").map((contender) => ({ judge, shape, method, contender }) as Cell),
+          ),
+      ),
+  );
+const wanted = cells.filter(({ contender, method }) => contender !== "compiling" || method === "protocol");
+const isOurs = ({ contender }: Cell) => ours.some((name) => name === contender);
+// Each cell has a judge of its own. Rivals mostly wait, so they all run at once; ours take turns at the CPU.
+const [rivals, own] = await Promise.all([
+  Promise.all(wanted.filter((cell) => !isOurs(cell)).map(measure)),
+  Readable.from(wanted.filter(isOurs))
+    .map(measure, { concurrency: Number(options.lanes) })
+    .toArray(),
+]);
+
+const results: typeof rivals = [...own, ...rivals];
+console.table(
+  wanted.map((cell) => {
+    const find = (contender: string) =>
+      results.find(
+        (each) =>
+          each.contender === contender &&
+          each.judge === cell.judge &&
+          each.shape === cell.shape &&
+          each.method === cell.method,
+      );
+    const [{ seconds = Number.NaN, cost = Number.NaN } = {}, terse] = [find(cell.contender), find("terse")];
+    const round = (value: number) => Number(value.toFixed(2));
+    const against = terse && {
+      "× faster than terse": round(terse.seconds / seconds),
+      "× cheaper": round(terse.cost / cost),
+    };
+    return { ...cell, seconds: round(seconds), "cost, M": round(cost / 1e6), ...against };
+  }),
+);

@@ -1,0 +1,120 @@
+import { batchedWrite } from "../batched.ts";
+import type { Model } from "../config.ts";
+import type { Env } from "../env.ts";
+import type { CallNews, Slot, Ticket } from "../judge/line.ts";
+import { profiles } from "../judge/profiles.ts";
+import { describeError, log } from "../log.ts";
+import { Problem, unpack } from "../problem.ts";
+import { type Advice, type JudgeGate, leaseMs, type Priority } from "./judge-gate.ts";
+import { Primers } from "./primers.ts";
+
+/**
+ * A call's rank is its time of arrival, less a head start. Long calls go first so that a step does not end on one, and
+ * primers before them. Each head start is bounded, so no call waits for ever.
+ */
+const headStartMs = { perByte: 1, longest: 30_000, primer: 60_000, hedge: 600_000 };
+const ranksSent = 256;
+
+interface Waiter extends PromiseWithResolvers<[lease: string, advice: Advice]> {
+  rank: number;
+}
+
+/** One object's calls to one judge: it queues them, and leases their slots from the gate in blocks. */
+export class SlotPool {
+  readonly #waiting: Waiter[] = [];
+  readonly #held = new Set<string>();
+  readonly #primers = new Primers();
+  #mayPrime = true;
+  #acquiring = false;
+  #renewal?: ReturnType<typeof setTimeout>;
+
+  constructor(
+    private readonly env: Env,
+    private readonly model: Model,
+    private readonly priority: Priority,
+  ) {}
+
+  async take({ bytes, prefix, isHedge }: Ticket): Promise<Slot> {
+    const arrival = Date.now();
+    const priming = prefix && profiles[this.model.profile].streams ? this.#primers.join(prefix) : undefined;
+    if (priming && !priming.isPrimer && this.#mayPrime) await priming.warm;
+    const warmed = priming?.isPrimer ? priming.warmed : undefined;
+
+    const headStart = Math.min(headStartMs.longest, bytes * headStartMs.perByte) + (warmed ? headStartMs.primer : 0);
+    const [lease, advice] = await this.#lease(arrival - (isHedge ? headStartMs.hedge : headStart)).catch((error) => {
+      warmed?.();
+      throw error;
+    });
+    // A primer may stall like any call.
+    const stopHolding = warmed && advice.primes ? setTimeout(warmed, advice.patienceMs) : warmed?.();
+    return {
+      patienceMs: this.priority === "reward" ? advice.patienceMs : undefined,
+      examine: (ageMs, silentMs) => this.#gate.examine({ bytes, ageMs, silentMs, isHedge: isHedge ?? false }),
+      started: () => warmed?.(),
+      release: (news = {}) => {
+        if (stopHolding) clearTimeout(stopHolding);
+        warmed?.();
+        this.#release(lease, news);
+      },
+    };
+  }
+
+  /** A stub that has thrown stays broken, so each call takes a new one. */
+  get #gate(): DurableObjectStub<JudgeGate> {
+    return this.env.JUDGE_GATE.getByName(`${this.model.base_url} ${this.model.model}`);
+  }
+
+  #lease(rank: number): Waiter["promise"] {
+    const waiter: Waiter = { ...Promise.withResolvers(), rank };
+    this.#waiting.push(waiter);
+    if (!this.#acquiring) void this.#acquire();
+    return waiter.promise;
+  }
+
+  async #acquire(): Promise<void> {
+    this.#acquiring = true;
+    // Lets the rest of a group join the queue, so that one trip serves it all.
+    await Promise.resolve();
+    const inOrder = () => this.#waiting.sort((a, b) => a.rank - b.rank);
+    try {
+      while (this.#waiting.length > 0) {
+        const ranks = inOrder()
+          .slice(0, ranksSent)
+          .map(({ rank }) => rank);
+        const { leases, advice } = unpack(
+          await this.#gate.acquire({ ranks, priority: this.priority, cap: this.model.concurrency }),
+        );
+        this.#mayPrime = advice.primes;
+        const served = inOrder().splice(0, leases.length);
+        for (const [index, lease] of leases.entries()) {
+          this.#held.add(lease);
+          if (served[index]) served[index].resolve([lease, advice]);
+          else this.#release(lease, {});
+        }
+        this.#renewal ??= setTimeout(() => this.#renew(), leaseMs / 3);
+      }
+    } catch (error) {
+      for (const { reject } of this.#waiting.splice(0)) reject(error);
+    } finally {
+      this.#acquiring = false;
+    }
+  }
+
+  readonly #report = batchedWrite<[string, CallNews]>((reports) => this.#gate.release(reports).catch(noteLoss));
+
+  #release(lease: string, news: CallNews): void {
+    if (news.fault) for (const { reject } of this.#waiting.splice(0)) reject(Problem.from(news.fault));
+    this.#held.delete(lease);
+    void this.#report([lease, news]);
+  }
+
+  #renew(): void {
+    this.#renewal = this.#held.size > 0 ? setTimeout(() => this.#renew(), leaseMs / 3) : undefined;
+    if (this.#renewal) this.#gate.renew([...this.#held]).catch(noteLoss);
+  }
+}
+
+/** A lost report costs only time: its leases expire. */
+function noteLoss(error: unknown): void {
+  log("gate_unreachable", { error: describeError(error) });
+}
