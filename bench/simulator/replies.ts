@@ -10,12 +10,33 @@ export interface Schema {
 export const reason =
   "The response addresses this point directly in its second paragraph, and what it says there agrees with what is asked.";
 
+/** Each peer asks for a list under a key of its own. These make one entry, with the fields that its schema requires. */
+const peerEntries = Object.entries<(met: boolean, index: number) => object>({
+  // rubric
+  criteria_evaluations: (met, index) => ({
+    criterion_number: index + 1,
+    criterion_status: met ? "MET" : "UNMET",
+    explanation: reason,
+  }),
+  // autorubric
+  judgments: (met, index) => ({
+    criterion_id: `c${index}`,
+    criterion_status: met ? "MET" : "UNMET",
+    selected_option: null,
+    explanation: reason,
+  }),
+  // verifiers, with the names that peers/driver.py gives
+  verdicts: (met, index) => ({ name: `c${index + 1}`, reason, verdict: met ? "yes" : "no" }),
+});
+
 /** The planted answer to a request, in the form that its client asks for. */
 export function replyTo(prompt: string, schema: Schema | undefined): string {
   const marks = [...new Set(prompt.match(itemMarks))];
   if (schema?.properties?.dimensions) return JSON.stringify(draftFor(marks));
   const response = responseMark.exec(prompt)?.[0] ?? "";
   const verdicts = marks.map((mark) => isMet(mark, response));
+  for (const [key, entry] of peerEntries)
+    if (schema?.properties?.[key]?.type === "array") return JSON.stringify({ [key]: verdicts.map(entry) });
   const withReasons = schema?.properties?.[1]?.type === "object";
   return JSON.stringify(
     Object.fromEntries(verdicts.map((verdict, index) => [index + 1, withReasons ? { reason, verdict } : verdict])),
