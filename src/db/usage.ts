@@ -1,26 +1,25 @@
 import { eq, sql } from "drizzle-orm";
 import { totalUsage, type Usage, usageFields } from "../judge/spend.ts";
-import { atomically, type Database, insertable } from "./database.ts";
+import { type Database, insertable, type Statement } from "./database.ts";
 import { usage } from "./tables.ts";
 
 export type UsageRow = Usage & { run: string; key_id: string };
 
 const added = Object.fromEntries(usageFields.map((field) => [field, sql.raw(`${field} + excluded.${field}`)]));
 
-export async function addUsage(db: Database, rows: UsageRow[]): Promise<void> {
+export function usageUpserts(db: Database, rows: UsageRow[]): Statement[] {
   const byPayer = new Map<string, UsageRow>();
   for (const row of rows) {
     const payer = `${row.key_id} ${row.run}`;
     const earlier = byPayer.get(payer);
     byPayer.set(payer, earlier ? { ...row, ...totalUsage([earlier, row]) } : row);
   }
-  const upserts = insertable([...byPayer.values()], usageFields.length + 2).map((chunk) =>
+  return insertable([...byPayer.values()], usageFields.length + 2).map((chunk) =>
     db
       .insert(usage)
       .values(chunk)
       .onConflictDoUpdate({ target: [usage.run, usage.key_id], set: added }),
   );
-  await atomically(db, upserts);
 }
 
 export function listUsage(db: Database, run?: string): Promise<UsageRow[]> {

@@ -148,7 +148,9 @@ async function readReply(response: Response, onToken: () => void): Promise<Reply
     },
   });
   const decoder = new TextDecoder();
-  for await (const bytes of response.body ?? []) events.feed(decoder.decode(bytes, { stream: true }));
+  const body = (response.body as ReadableStream<Uint8Array>).getReader();
+  for (let piece = await body.read(); !piece.done; piece = await body.read())
+    events.feed(decoder.decode(piece.value, { stream: true }));
   events.feed("\n\n");
   return reply;
 }

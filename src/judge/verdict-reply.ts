@@ -6,7 +6,7 @@ import { integersSchema, keyedSchema, objectSchema, readJsonObject, readKeyed } 
 /** What one call found, in the order of its items. This is the stored form. */
 export type Findings = { value: number; reason?: string }[];
 
-const longestReason = 2000;
+const longestReason = 1000;
 
 export function verdictsSchema(items: Pick<Subject, "scale">[], reasons: boolean): object {
   return keyedSchema(

@@ -1,8 +1,9 @@
 import { batched, batchedWrite } from "../batched.ts";
 import type { Model } from "../config.ts";
+import type { UsageRow } from "../db/usage.ts";
 import type { Env } from "../env.ts";
 import type { Line } from "../judge/line.ts";
-import { costOf, isPriced, type Tokens, totalUsage, type Usage, unpriced } from "../judge/spend.ts";
+import { costOf, isPriced, type Tokens, totalUsage, type Usage, unpriced, usageFields } from "../judge/spend.ts";
 import { Problem } from "../problem.ts";
 import type { Settlement } from "../runs/ledger.ts";
 import type { Amount, Budget } from "../runs/shapes.ts";
@@ -18,6 +19,7 @@ export interface Payer {
 /** What one piece of work spends. */
 export class Account {
   readonly usage: Usage = totalUsage([]);
+  #recorded: Usage = totalUsage([]);
   readonly #settlements: Promise<unknown>[] = [];
 
   constructor(
@@ -42,6 +44,17 @@ export class Account {
         };
       },
     };
+  }
+
+  get hasUnrecorded(): boolean {
+    return usageFields.some((field) => this.usage[field] !== this.#recorded[field]);
+  }
+
+  takeUnrecorded(): UsageRow {
+    const row = { ...this.usage, run: this.payer.run ?? "", key_id: this.payer.keyId };
+    for (const field of usageFields) row[field] -= this.#recorded[field];
+    this.#recorded = { ...this.usage };
+    return row;
   }
 
   async settled(): Promise<void> {

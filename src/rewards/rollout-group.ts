@@ -1,16 +1,13 @@
 import { DurableObject } from "cloudflare:workers";
-import { batchedWrite } from "../batched.ts";
 import { generatorOf, judgeNamed, type Model } from "../config.ts";
 import { openDatabase } from "../db/database.ts";
-import { type RubricRecord, storeRubrics } from "../db/rubrics.ts";
-import { addUsage, type UsageRow } from "../db/usage.ts";
+import type { RubricRecord } from "../db/rubrics.ts";
 import type { Env } from "../env.ts";
 import type { ChecklistBrief } from "../generate/checklist.ts";
 import { type CompileOptions, RubricWorkshop } from "../generate/workshop.ts";
 import { hashOf } from "../hash.ts";
 import type { Line } from "../judge/line.ts";
 import type { Usage } from "../judge/spend.ts";
-import { describeError, log } from "../log.ts";
 import { type Packed, pack } from "../problem.ts";
 import { type Message, normalPrompt } from "../rubric/conversation.ts";
 import type { Compilation, Rubric } from "../rubric/rubric.ts";
@@ -24,6 +21,7 @@ import { applyFailurePolicy, refuseFrequentFailures, siblingKey } from "./failur
 import { GroupJudging } from "./group-judging.ts";
 import type { Commission, Order } from "./order.ts";
 import { type Group, materialOf } from "./prepare.ts";
+import { Recorder } from "./recorder.ts";
 import type { GroupRewards } from "./shapes.ts";
 import { type Membership, Siblings } from "./siblings.ts";
 import { type Tally, tally } from "./tally.ts";
@@ -54,12 +52,11 @@ export function rolloutGroupFor(env: Env, prompt: Message[]): DurableObjectStub<
 /** Does all paid work for its prompts, so that equal work in flight is done once and outlives its caller. */
 export class RolloutGroup extends DurableObject<Env> {
   readonly #db = openDatabase(this.env);
-  readonly #verdicts = new VerdictSource(this.#db);
+  readonly #recorder = new Recorder(this.#db);
+  readonly #verdicts = new VerdictSource(this.#db, this.#recorder);
   readonly #workshop = new RubricWorkshop(this.#db);
   readonly #siblings = new Siblings(this.ctx.storage);
   readonly #pools = new Map<string, SlotPool>();
-  readonly #storeRubric = batchedWrite<RubricRecord>((records) => storeRubrics(this.#db, records), 16);
-  readonly #addUsage = batchedWrite<UsageRow>((rows) => addUsage(this.#db, rows));
 
   score(group: Group, order: Order): Promise<Packed<Delivery<GroupRewards>>> {
     const key = siblingKey(group, order);
@@ -118,10 +115,9 @@ export class RolloutGroup extends DurableObject<Env> {
     const { settings } = order;
     const { rubric } = group;
     const names = [...new Set([settings.method, ...settings.also])];
-    const stored =
-      !rubric ||
-      group.stored ||
-      succeeds(this.#storeRubric({ rubric, compilation: group.compilation, provisional: !order.mayWrite }));
+    const record =
+      rubric && !group.stored ? { rubric, compilation: group.compilation, provisional: !order.mayWrite } : undefined;
+    const stored = record && this.#recorder.rubric(record);
 
     let { compilation } = group;
     if (rubric && !compilation && names.some(readsDimensions)) {
@@ -137,7 +133,8 @@ export class RolloutGroup extends DurableObject<Env> {
         return [name, tally(plan, await judging.judge(plan, group.prompt, group.answers), group.lengths, settings)];
       }),
     );
-    return { value: { compilation, byMethod }, storageFailed: !(await stored) || judging.storageFailed };
+    await this.#recorder.close(account);
+    return { value: { compilation, byMethod }, storageFailed: (await stored) === false || judging.storageFailed };
   }
 
   /** Runs work to its end, whether or not the caller waits, and records what it spent even if it fails. */
@@ -147,11 +144,8 @@ export class RolloutGroup extends DurableObject<Env> {
   ): Promise<Delivery<T>> {
     const account = new Account(this.env, payer);
     const { usage } = account;
-    const record = async () => {
-      await account.settled();
-      const spent = usage.judge_calls + usage.generator_calls + usage.reused_calls > 0;
-      if (spent) await succeeds(this.#addUsage({ ...usage, run: payer.run ?? "", key_id: payer.keyId }));
-    };
+    this.#recorder.open(account);
+    const record = () => Promise.all([account.settled(), this.#recorder.close(account)]);
     const delivery = work(account)
       .finally(record)
       .then((done) => ({ ...done, usage }));
@@ -164,15 +158,5 @@ export class RolloutGroup extends DurableObject<Env> {
     const pool = this.#pools.get(key) ?? new SlotPool(this.env, model, priority);
     this.#pools.set(key, pool);
     return account.line(model, pool, counter);
-  }
-}
-
-async function succeeds(write: Promise<void>): Promise<boolean> {
-  try {
-    await write;
-    return true;
-  } catch (error) {
-    log("storage_failed", { error: describeError(error) });
-    return false;
   }
 }

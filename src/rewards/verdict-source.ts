@@ -1,9 +1,9 @@
 import { batched } from "../batched.ts";
 import type { Database } from "../db/database.ts";
-import { findVerdicts, storeVerdicts, type VerdictRow } from "../db/verdicts.ts";
+import { findVerdicts } from "../db/verdicts.ts";
 import type { Failure } from "../judge/failure.ts";
 import type { Findings } from "../judge/verdict-reply.ts";
-import { describeError, log } from "../log.ts";
+import type { Recorder } from "./recorder.ts";
 import { SharedWork } from "./shared-work.ts";
 
 export type Found = { findings: Findings; unstored?: true } | { failure: Failure };
@@ -11,18 +11,24 @@ export type Found = { findings: Findings; unstored?: true } | { failure: Failure
 /** Same question, one payment, one answer: from a call in flight, from D1, or failing both from `produce`. */
 export class VerdictSource {
   readonly #work = new SharedWork<Found>();
+  #producing = 0;
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly recorder: Recorder,
+  ) {}
 
   readonly #find = batched<string, Findings | undefined>((keys) => findVerdicts(this.db, keys), 1024);
-  readonly #store = batched<VerdictRow, Findings>((rows) => storeVerdicts(this.db, rows));
 
   /** The key is in flight from before D1 is read until after it is written, so no request can slip between. */
   get(key: string, produce: () => Promise<Found>): Promise<Found> {
     return this.#work.once(key, async () => {
       const stored = await this.#find(key);
       if (stored) return { findings: stored };
-      const made = await produce();
+      this.#producing += 1;
+      const made = await produce().finally(() => {
+        this.#producing -= 1;
+      });
       return "failure" in made ? made : this.keep(key, made.findings);
     });
   }
@@ -36,11 +42,10 @@ export class VerdictSource {
 
   /** A verdict that was paid for is returned even if D1 will not take it. */
   async keep(key: string, findings: Findings): Promise<Found> {
-    try {
-      return { findings: await this.#store({ key, findings }) };
-    } catch (error) {
-      log("storage_failed", { error: describeError(error) });
-      return { findings, unstored: true };
-    }
+    const writing = this.recorder.verdict({ key, findings });
+    // With no other call under way, there is nothing to wait for.
+    if (this.#producing === 0) this.recorder.flush();
+    const stored = await writing;
+    return stored ? { findings: stored } : { findings, unstored: true };
   }
 }

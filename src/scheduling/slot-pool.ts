@@ -1,4 +1,3 @@
-import { batchedWrite } from "../batched.ts";
 import type { Model } from "../config.ts";
 import type { Env } from "../env.ts";
 import type { CallNews, Slot, Ticket } from "../judge/line.ts";
@@ -14,6 +13,8 @@ import { Primers } from "./primers.ts";
  */
 const headStartMs = { perByte: 1, longest: 30_000, primer: 60_000, hedge: 600_000 };
 const ranksSent = 256;
+/** A freed slot waits this long for others to share its trip to the gate. */
+const reportMs = 20;
 
 interface Waiter extends PromiseWithResolvers<[lease: string, advice: Advice]> {
   rank: number;
@@ -24,6 +25,8 @@ export class SlotPool {
   readonly #waiting: Waiter[] = [];
   readonly #held = new Set<string>();
   readonly #primers = new Primers();
+  readonly #unreported: [lease: string, news: CallNews][] = [];
+  #reporting?: ReturnType<typeof setTimeout>;
   #mayPrime = true;
   #acquiring = false;
   #renewal?: ReturnType<typeof setTimeout>;
@@ -100,12 +103,19 @@ export class SlotPool {
     }
   }
 
-  readonly #report = batchedWrite<[string, CallNews]>((reports) => this.#gate.release(reports).catch(noteLoss));
-
   #release(lease: string, news: CallNews): void {
     if (news.fault) for (const { reject } of this.#waiting.splice(0)) reject(Problem.from(news.fault));
     this.#held.delete(lease);
-    void this.#report([lease, news]);
+    this.#unreported.push([lease, news]);
+    const isUrgent = this.#held.size === 0 || this.#waiting.length > 0 || !news.timing || news.pauseMs;
+    if (isUrgent) this.#report();
+    else this.#reporting ??= setTimeout(() => this.#report(), reportMs);
+  }
+
+  #report(): void {
+    if (this.#reporting) clearTimeout(this.#reporting);
+    this.#reporting = undefined;
+    this.#gate.release(this.#unreported.splice(0)).catch(noteLoss);
   }
 
   #renew(): void {
