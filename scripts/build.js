@@ -1,5 +1,5 @@
 // Bundles the Worker, the command and the client into dist/. It does nothing when they are newer than every source.
-import { mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -34,11 +34,17 @@ const oldestOutput = Math.min(
 if (oldestOutput <= newestSource) {
   const { build } = await import("esbuild");
   mkdirSync(join(root, "dist"), { recursive: true });
-  for (const { outputFiles } of await Promise.all(builds.map((options) => build(options)))) {
-    for (const { path, contents } of outputFiles) {
-      // Renaming is atomic, so a command that starts meanwhile never reads half a file.
-      writeFileSync(`${path}.${process.pid}`, contents, { mode: 0o755 });
-      renameSync(`${path}.${process.pid}`, path);
-    }
+  const outputs = (await Promise.all(builds.map((options) => build(options)))).flatMap(
+    ({ outputFiles }) => outputFiles,
+  );
+  // The command comes last, so that its chunks are there before it is.
+  for (const { path, contents } of outputs.toSorted((a, b) => a.path.endsWith("cli.js") - b.path.endsWith("cli.js"))) {
+    // Renaming is atomic, so a command that starts meanwhile never reads half a file.
+    writeFileSync(`${path}.${process.pid}`, contents, { mode: 0o755 });
+    renameSync(`${path}.${process.pid}`, path);
+  }
+  for (const name of readdirSync(join(root, "dist"))) {
+    const path = join(root, "dist", name);
+    if (name.endsWith(".js") && !outputs.some((output) => output.path === path)) rmSync(path, { force: true });
   }
 }

@@ -71,8 +71,9 @@ export async function sharedSetPage(c: Context, set: SharedSet): Promise<Respons
     <>
       <h1>{set.name}</h1>
       <p>
-        {set.items.toLocaleString("en")} prompts, shared on {new Date(set.sharedAt).toISOString().slice(0, 10)}.{" "}
-        <a href={`${path}/rubrics.jsonl`}>Download as JSONL</a>, or copy it into your own Rubricate:
+        {set.items === 1 ? "One prompt" : `${set.items.toLocaleString("en")} prompts`}, shared on{" "}
+        {new Date(set.sharedAt).toISOString().slice(0, 10)}. <a href={`${path}/rubrics.jsonl`}>Download as JSONL</a>, or
+        copy it into your own Rubricate:
       </p>
       <p>
         <code>rubricate import {new URL(path, c.req.url).href}</code>

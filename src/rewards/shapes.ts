@@ -9,7 +9,7 @@ import { methodNames } from "../scoring/methods.ts";
 import { questionOptions, rewardOptions } from "../scoring/options.ts";
 import { verdictSchema } from "../scoring/verdict.ts";
 
-export const methodSchema = z.enum(methodNames).meta({ id: "Method" });
+export const methodSchema = z.enum(methodNames);
 
 export const givenRubric = z
   .unknown()
