@@ -12,11 +12,10 @@ const agent = new Agent({ keepAlive: true, maxFreeSockets: 2048, timeout: 4000 }
 /** Not fetch, which takes several times the CPU from the service. */
 export function post<T>(url: string, key: string, body: string): Promise<T> {
   return new Promise((resolve, reject) => {
-    request(url, { method: "POST", agent, headers: { authorization: `Bearer ${key}` } }, (response) =>
-      resolve(json(response) as Promise<T>),
-    )
-      .on("error", reject)
-      .end(body);
+    const options = { method: "POST", agent, headers: { authorization: `Bearer ${key}` } };
+    const sent = request(url, options, (response) => resolve(json(response) as Promise<T>));
+    // The server may close an idle connection just as it is reused.
+    sent.on("error", (error) => (sent.reusedSocket ? resolve(post(url, key, body)) : reject(error))).end(body);
   });
 }
 

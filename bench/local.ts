@@ -7,6 +7,9 @@ import { fileURLToPath } from "node:url";
 import { Rubricate } from "../src/client/index.ts";
 import type { Bill, profiles } from "./simulator/judge.ts";
 
+// Each folder and process that a benchmark makes is cleared up on exit.
+process.setMaxListeners(0);
+
 export const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 
 export function scratchFolder(): string {
