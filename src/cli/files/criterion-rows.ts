@@ -22,7 +22,8 @@ const rubricColumns = [
 const dimensionColumns = ["dimension_number", "dimension", "dimension_description", "failure_clause"];
 
 const criterionColumns = [...sureNames, ...possibleNames, ...weightNames, ...detailNames, "id", "index"];
-const knownColumns = new Set([...keyNames, ...rubricColumns, ...dimensionColumns, ...criterionColumns, "prompt_tags"]);
+const notOfCriterion = new Set([...keyNames, ...rubricColumns, ...dimensionColumns, "prompt_tags"]);
+const knownColumns = new Set([...notOfCriterion, ...criterionColumns]);
 
 function fieldsOf({ value }: Entry): Fields {
   return new Fields(isRecord(value) ? value : {});
@@ -108,8 +109,7 @@ function toRubric(entries: Entry[], isOnly: boolean): Entry {
 
   const dimensions = dimensionsIn(rows);
   const criteria = rows.map((fields) => {
-    const own = fields.entries().filter(([name]) => !rubricColumns.includes(name) && !keyNames.includes(name));
-    const criterion = Object.fromEntries(own.filter(([name]) => !dimensionColumns.includes(name)));
+    const criterion = Object.fromEntries(fields.entries().filter(([name]) => !notOfCriterion.has(name)));
     const text = fields.find(...textNames.filter((name) => name !== "question"))
       ? {}
       : { text: criterionIn(fields) ?? "" };

@@ -26,9 +26,12 @@ export async function* readCsv(file: string, mapped: string[]): AsyncGenerator<E
       row += 1;
       const isHeader = columns.every((column, index) => column === plainName(cells[index] ?? ""));
       if (row <= headerRow || isHeader || cells.every((cell) => cell.trim() === "")) continue;
-      const value = Object.fromEntries(
-        columns.map((column, index) => [column || `column_${index + 1}`, fromCell(column, cells[index] ?? "")]),
-      );
+      // Most cells of a wide sheet are empty. An empty criterion still shows what kind of sheet this is.
+      const value: Record<string, unknown> = {};
+      columns.forEach((column, index) => {
+        const cell = cells[index];
+        if (cell || column === "criterion") value[column || `column_${index + 1}`] = fromCell(column, cell ?? "");
+      });
       const overflows = cells.slice(columns.findLastIndex(Boolean) + 1).some((cell) => cell.trim() !== "");
       const error = `It has more cells than the header. Put quotes around any text or number with a "${delimiter}" in it.`;
       yield { place: `row ${row}`, value, error: overflows ? error : undefined };
