@@ -18,11 +18,14 @@ function dialect(delimiter: string): Options {
 export async function* readCsv(file: string, mapped: string[]): AsyncGenerator<Entry> {
   const { delimiter, row: headerRow, columns } = await findHeader(file, [...knownColumns, ...mapped]);
   let row = 0;
+  let isStrictlyValid = false;
   try {
-    const parser = parse({ ...dialect(delimiter), relax_quotes: true, raw: true });
-    for await (const { record: cells, raw } of through<{ record: string[]; raw: string }>(file, parser)) {
+    for await (const cells of through<string[]>(file, parse({ ...dialect(delimiter), relax_quotes: true }))) {
       // A stray quote inside one line is text. One that swallows line ends has swallowed rows, and strict parsing throws.
-      if (cells.some((cell) => cell.includes("\n"))) parseText(raw, dialect(delimiter));
+      if (!isStrictlyValid && cells.some((cell) => cell.startsWith('"') && /[\r\n]/.test(cell))) {
+        for await (const _ of through(file, parse(dialect(delimiter))));
+        isStrictlyValid = true;
+      }
       row += 1;
       const isHeader = columns.every((column, index) => column === plainName(cells[index] ?? ""));
       if (row <= headerRow || isHeader || cells.every((cell) => cell.trim() === "")) continue;
