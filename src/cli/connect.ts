@@ -25,6 +25,11 @@ export function clientCommand(name: string, description: string): Command {
     .addOption(modelOption());
 }
 
+/** Such a command whose result can be printed as JSON. */
+export function jsonCommand(name: string, description: string): Command {
+  return clientCommand(name, description).option("--json", "print JSON");
+}
+
 /** Uses the service at `url`; or else the local one that has the data folder; or else starts one for this command. */
 export async function withClient<T>(
   options: Connection,

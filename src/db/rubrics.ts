@@ -1,6 +1,6 @@
 import { eq, gt, sql } from "drizzle-orm";
 import { Problem } from "../problem.ts";
-import type { Compilation, Origin, Rubric } from "../rubric/rubric.ts";
+import { type Compilation, isDescribed, type Origin, type Rubric } from "../rubric/rubric.ts";
 import { atomically, type Database, insertable, isAmong, type Statement } from "./database.ts";
 import { compilations, generations, rubrics } from "./tables.ts";
 
@@ -14,9 +14,7 @@ export interface RubricRecord {
 
 /** A default serves every method, so it needs its descriptions. */
 function mayBeDefault({ compilation, provisional }: RubricRecord): boolean {
-  return (
-    !provisional && compilation !== undefined && compilation.dimensions.every(({ description }) => description !== "")
-  );
+  return !provisional && isDescribed(compilation);
 }
 
 /** Rubrics and compilations are immutable, so storing one again changes nothing. */

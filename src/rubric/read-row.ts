@@ -3,7 +3,7 @@ import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
 import { chatText, type Message, readPrompt } from "./conversation.ts";
-import { Fields, isRecord, looksLikeJson, plainName } from "./fields.ts";
+import { Fields, isRecord, looksLikeJson } from "./fields.ts";
 import { listNames, parseIfText, readRubric, refuseMisspeltDimensions } from "./read-rubric.ts";
 import { type Compilation, makeCompilation, makeRubric, type Origin, originSchema, type Rubric } from "./rubric.ts";
 
@@ -28,7 +28,7 @@ export function partsOf(row: Record<string, unknown>, at: Path = []): RowParts {
   const used = new Set(["rubric_id", "compilation_id", "origin", "compilation_origin"]);
   const take = (...names: readonly string[]) => {
     const field = top.find(...names);
-    if (field) used.add(plainName(field.key));
+    if (field) used.add(field.name);
     return field?.value;
   };
   const nested = (name: string) => {
@@ -66,14 +66,15 @@ export function partsOf(row: Record<string, unknown>, at: Path = []): RowParts {
   return { ...parts, unused: top.entries().flatMap(([name]) => (used.has(name) ? [] : name)) };
 }
 
+const generationShape = z.object({ names: z.array(z.unknown()), atomic_indices: z.array(z.unknown()) });
+
 /** ProRubric's training files put the dimensions where the checklist was, and their members in a JSON string. */
 function fromProRubricTraining(extraInfo: Fields): unknown {
   const criteria = extraInfo.value("rubric_atomic");
   if (!criteria) return undefined;
   const at = ["extra_info", "rir_generation"];
-  const shape = z.object({ names: z.array(z.unknown()), atomic_indices: z.array(z.unknown()) });
   const { names, atomic_indices } = validate(
-    shape,
+    generationShape,
     parseIfText(extraInfo.value("rir_generation"), at),
     "invalid_rubric",
     at,

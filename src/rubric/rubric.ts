@@ -100,6 +100,10 @@ export function makeCompilation(rubric: Rubric, given: Dimension[], origin: Orig
   return { id: `cp_${hashOf([rubric.id, content])}`, dimensions, origin };
 }
 
+export function isDescribed(compilation: Compilation | undefined): boolean {
+  return compilation?.dimensions.every(({ description }) => description !== "") ?? false;
+}
+
 /** A rubric's id, or a compilation's, which stands for its rubric with those dimensions. */
 export function isStoredId(value: unknown): value is string {
   return typeof value === "string" && /^(rb|cp)_\w{1,64}$/.test(value);

@@ -2,7 +2,7 @@ import { draftInstructions, showRubric } from "../generate/dimension-prompts.ts"
 import { byteLength } from "../judge/exchange.ts";
 import { judgeCallsOf } from "../judge/prompt.ts";
 import { costOf, estimateTokens, isPriced, type Prices } from "../judge/spend.ts";
-import type { Compilation, Rubric } from "../rubric/rubric.ts";
+import { type Compilation, isDescribed, type Rubric } from "../rubric/rubric.ts";
 import { mean } from "../scoring/formulas.ts";
 import { planFor } from "../scoring/plan.ts";
 
@@ -64,7 +64,7 @@ function perResponse(
   responseTokens: number,
 ): PerUse {
   // Descriptions still to be written are taken to be as long as their criteria, in four dimensions.
-  const standsIn = method === "protocol" && !compilation?.dimensions.every(({ description }) => description);
+  const standsIn = method === "protocol" && !isDescribed(compilation);
   const plan = planFor(
     standsIn ? "explicit" : method,
     { checklist: rubric, dimensions: compilation?.dimensions },

@@ -61,6 +61,10 @@ export function rowOf({ prompt, rubric, origin, compilation, sourceId, reference
   };
 }
 
+export function toJsonLines(rows: Row[]): string {
+  return rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+}
+
 export const shareSchema = z
   .object({
     id: z.string(),

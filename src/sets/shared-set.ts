@@ -3,7 +3,7 @@ import { findItems, inRange } from "../db/sets.ts";
 import { findLiveShare } from "../db/shares.ts";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
-import { type Row, rowOf } from "./shapes.ts";
+import { type Row, rowOf, toJsonLines } from "./shapes.ts";
 
 /** What the holder of a link may see. */
 export interface SharedSet {
@@ -37,7 +37,7 @@ export function streamJsonLines(set: SharedSet): ReadableStream<Uint8Array> {
     async pull(stream) {
       const rows = await set.rows(start, limits.rowsPerRequest);
       start += limits.rowsPerRequest;
-      stream.enqueue(encoder.encode(rows.map((row) => `${JSON.stringify(row)}\n`).join("")));
+      stream.enqueue(encoder.encode(toJsonLines(rows)));
       if (start >= set.items) stream.close();
     },
   });

@@ -3,7 +3,7 @@ import { Command } from "commander";
 import type { Reply, Rubricate } from "../../client/index.ts";
 import type { Domain } from "../../generate/domains.ts";
 import type { Budget } from "../../runs/shapes.ts";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { type Connection, jsonCommand, withClient } from "../connect.ts";
 import { budgetOf, withBudgetOptions, withWritingOptions } from "../options.ts";
 import { describeUsage, plain, printJson, printTable, progressBar } from "../output.ts";
 
@@ -47,12 +47,8 @@ function follow(options: Options, begin: (client: Rubricate) => Promise<Job>): P
   });
 }
 
-function jobCommand(name: string, description: string): Command {
-  return clientCommand(name, description).option("--json", "print JSON");
-}
-
 function spendingCommand(name: string, description: string): Command {
-  return withBudgetOptions(jobCommand(name, description)).option(
+  return withBudgetOptions(jsonCommand(name, description)).option(
     "--detach",
     "return at once, and leave the job running",
   );
@@ -80,17 +76,17 @@ export function jobsCommand(): Command {
       follow(options, (client) => client.retryJob(id, { budget: budgetOf(options) })),
     );
 
-  const watch = jobCommand("watch", "follow a job to its end")
+  const watch = jsonCommand("watch", "follow a job to its end")
     .argument("<id>")
     .action((id: string, options: Options) => follow(options, (client) => client.getJob(id)));
 
-  const cancel = jobCommand("cancel", "cancel a job; what it has made is kept")
+  const cancel = jsonCommand("cancel", "cancel a job; what it has made is kept")
     .argument("<id>")
     .action(async (id: string, options: Options) =>
       printJob(await withClient(options, (client) => client.cancelJob(id)), options),
     );
 
-  const list = jobCommand("list", "list jobs").action(async (options: Options) => {
+  const list = jsonCommand("list", "list jobs").action(async (options: Options) => {
     const reply = await withClient(options, (client) => client.listJobs());
     if (options.json) return printJson(reply);
     printTable(

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { Body } from "../../client/index.ts";
 import { listArgument } from "../arguments.ts";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
 import { day, printJson, printTable } from "../output.ts";
 
 type Options = Connection & { json?: boolean };
@@ -22,28 +22,26 @@ export function keysCommand(): Command {
       console.log(made.key);
     });
 
-  const list = clientCommand("list", "list keys and what they have used")
-    .option("--json", "print JSON")
-    .action(async (options: Options) => {
-      const [{ keys }, { usage }] = await withClient(options, (client) =>
-        Promise.all([client.listKeys(), client.listUsage()]),
-      );
-      if (options.json) return printJson({ keys, usage });
+  const list = jsonCommand("list", "list keys and what they have used").action(async (options: Options) => {
+    const [{ keys }, { usage }] = await withClient(options, (client) =>
+      Promise.all([client.listKeys(), client.listUsage()]),
+    );
+    if (options.json) return printJson({ keys, usage });
 
-      const calls = (id: string) =>
-        usage.reduce((sum, row) => sum + (row.key_id === id ? row.judge_calls + row.generator_calls : 0), 0);
-      printTable(
-        ["id", "name", "scopes", "made", "revoked", "calls"],
-        keys.map((key) => [
-          key.id,
-          key.name,
-          key.scopes.join(", "),
-          day(key.created_at),
-          day(key.revoked_at),
-          calls(key.id),
-        ]),
-      );
-    });
+    const calls = (id: string) =>
+      usage.reduce((sum, row) => sum + (row.key_id === id ? row.judge_calls + row.generator_calls : 0), 0);
+    printTable(
+      ["id", "name", "scopes", "made", "revoked", "calls"],
+      keys.map((key) => [
+        key.id,
+        key.name,
+        key.scopes.join(", "),
+        day(key.created_at),
+        day(key.revoked_at),
+        calls(key.id),
+      ]),
+    );
+  });
 
   const revoke = clientCommand("revoke", "revoke a key, at once")
     .argument("<id>", "as `keys list` shows it")

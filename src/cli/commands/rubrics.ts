@@ -4,7 +4,7 @@ import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import type { Domain } from "../../generate/domains.ts";
 import { partsOf } from "../../rubric/read-row.ts";
 import { countArgument, numberArgument } from "../arguments.ts";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
 import { readText } from "../files/text.ts";
 import { withWritingOptions } from "../options.ts";
 import { brief, describeUsage, plain, printJson, printTable, warnOnce } from "../output.ts";
@@ -42,12 +42,8 @@ async function printRubric(options: Options, get: (client: Rubricate) => Promise
   if (rubric.usage) console.error(describeUsage(rubric.usage));
 }
 
-function rubricCommand(name: string, description: string): Command {
-  return clientCommand(name, description).option("--json", "print JSON");
-}
-
 function writingCommand(name: string, description: string): Command {
-  return withWritingOptions(rubricCommand(name, description));
+  return withWritingOptions(jsonCommand(name, description));
 }
 
 async function readRubricFile(file: string, prompt?: string): Promise<Body<"createRubric">> {
@@ -62,7 +58,7 @@ async function readRubricFile(file: string, prompt?: string): Promise<Body<"crea
 }
 
 export function rubricsCommand(): Command {
-  const create = rubricCommand("create", "store a rubric")
+  const create = jsonCommand("create", "store a rubric")
     .argument("<file>", "JSON: a prompt and its rubric, or a list of criteria; - for standard input")
     .option("--prompt <text>", "the prompt, if the file has none")
     .action(async (file: string, options: Options & { prompt?: string }) => {
@@ -91,11 +87,11 @@ export function rubricsCommand(): Command {
       );
     });
 
-  const show = rubricCommand("show", "show a stored rubric")
+  const show = jsonCommand("show", "show a stored rubric")
     .argument("<id>", "a rubric's id, or a compilation's")
     .action((id: string, options: Options) => printRubric(options, (client) => client.getRubric(id)));
 
-  const list = rubricCommand("list", "list stored rubrics, oldest first")
+  const list = jsonCommand("list", "list stored rubrics, oldest first")
     .option("--limit <n>", "how many, up to 100", countArgument)
     .option("--after <id>", "start after this one")
     .action(async (options: Options & { limit?: number; after?: string }) => {

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { Reply } from "../../client/index.ts";
 import type { Budget } from "../../runs/shapes.ts";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
 import { budgetOf, withBudgetOptions } from "../options.ts";
 import { describeUsage, plain, printJson, printTable } from "../output.ts";
 
@@ -26,25 +26,22 @@ function printRun(run: Reply<"getRun">, { json }: Options): void {
 }
 
 export function runsCommand(): Command {
-  const list = clientCommand("list", "list runs")
-    .option("--json", "print JSON")
-    .action(async (options: Options) => {
-      const reply = await withClient(options, (client) => client.listRuns());
-      if (options.json) return printJson(reply);
-      printTable(
-        ["run", "method", "budget", "usage"],
-        reply.runs.map((run) => [
-          run.name,
-          String(run.scorers.at(-1)?.settings.method ?? ""),
-          describeAmounts(run.budget),
-          describeUsage(run.usage),
-        ]),
-      );
-    });
+  const list = jsonCommand("list", "list runs").action(async (options: Options) => {
+    const reply = await withClient(options, (client) => client.listRuns());
+    if (options.json) return printJson(reply);
+    printTable(
+      ["run", "method", "budget", "usage"],
+      reply.runs.map((run) => [
+        run.name,
+        String(run.scorers.at(-1)?.settings.method ?? ""),
+        describeAmounts(run.budget),
+        describeUsage(run.usage),
+      ]),
+    );
+  });
 
-  const show = clientCommand("show", "show a run's scorer, budget and usage by key")
+  const show = jsonCommand("show", "show a run's scorer, budget and usage by key")
     .argument("<name>")
-    .option("--json", "print JSON")
     .action(async (name: string, options: Options) =>
       printRun(await withClient(options, (client) => client.getRun(name)), options),
     );

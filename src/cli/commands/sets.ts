@@ -3,7 +3,7 @@ import { Command, Option } from "commander";
 import type { Rubricate } from "../../client/index.ts";
 import { limits } from "../../limits.ts";
 import type { Row } from "../../sets/shapes.ts";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
 import { formatOf } from "../files/read-dataset.ts";
 import { exportFormats, jsonLines, writeDataset } from "../files/write-dataset.ts";
 import { day, plain, printJson, printTable } from "../output.ts";
@@ -36,20 +36,17 @@ export function exportCommand(): Command {
 }
 
 export function setsCommand(): Command {
-  const list = clientCommand("list", "list sets")
-    .option("--json", "print JSON")
-    .action(async (options: Options) => {
-      const reply = await withClient(options, (client) => client.listSets());
-      if (options.json) return printJson(reply);
-      printTable(
-        ["name", "id", "status", "rows", "made"],
-        reply.sets.map((set) => [set.name, set.id, set.status, set.items, day(set.created_at)]),
-      );
-    });
+  const list = jsonCommand("list", "list sets").action(async (options: Options) => {
+    const reply = await withClient(options, (client) => client.listSets());
+    if (options.json) return printJson(reply);
+    printTable(
+      ["name", "id", "status", "rows", "made"],
+      reply.sets.map((set) => [set.name, set.id, set.status, set.items, day(set.created_at)]),
+    );
+  });
 
-  const show = clientCommand("show", "count a set's rubrics and compilations")
+  const show = jsonCommand("show", "count a set's rubrics and compilations")
     .argument("<set>", "its name or id")
-    .option("--json", "print JSON")
     .action(async (name: string, options: Options) => {
       const set = await withClient(options, (client) => client.getSet(name));
       if (options.json) return printJson(set);

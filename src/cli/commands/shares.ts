@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
 import { day, printJson, printTable } from "../output.ts";
 
 type Options = Connection & { json?: boolean };
@@ -15,31 +15,29 @@ export function sharesCommand(): Command {
         const url = service.isTemporary ? share.path : service.url + share.path;
         if (options.json) return printJson({ ...share, url });
         const where = service.isTemporary
-          ? " No service is running: start one, and put its address before this path."
+          ? "\nNo service is running: start one, and put its address before this path."
           : "";
         console.error(
-          `Anyone with this link can read the set, until you run: rubricate shares revoke ${share.id}${where && `\n${where.trim()}`}`,
+          `Anyone with this link can read the set, until you run: rubricate shares revoke ${share.id}${where}`,
         );
         console.log(url);
       }),
     );
 
-  const list = clientCommand("list", "list shares")
-    .option("--json", "print JSON")
-    .action(async (options: Options) => {
-      const reply = await withClient(options, (client) => client.listShares());
-      if (options.json) return printJson(reply);
-      printTable(
-        ["id", "set", "link", "references", "revoked"],
-        reply.shares.map((share) => [
-          share.id,
-          share.set_id,
-          share.path,
-          share.with_references ? "yes" : "no",
-          day(share.revoked_at),
-        ]),
-      );
-    });
+  const list = jsonCommand("list", "list shares").action(async (options: Options) => {
+    const reply = await withClient(options, (client) => client.listShares());
+    if (options.json) return printJson(reply);
+    printTable(
+      ["id", "set", "link", "references", "revoked"],
+      reply.shares.map((share) => [
+        share.id,
+        share.set_id,
+        share.path,
+        share.with_references ? "yes" : "no",
+        day(share.revoked_at),
+      ]),
+    );
+  });
 
   const revoke = clientCommand("revoke", "revoke a share, at once")
     .argument("<id>", "as `shares list` shows it")

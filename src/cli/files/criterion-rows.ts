@@ -110,9 +110,7 @@ function toRubric(entries: Entry[], isOnly: boolean): Entry {
   const dimensions = dimensionsIn(rows);
   const criteria = rows.map((fields) => {
     const criterion = Object.fromEntries(fields.entries().filter(([name]) => !notOfCriterion.has(name)));
-    const text = fields.find(...textNames.filter((name) => name !== "question"))
-      ? {}
-      : { text: criterionIn(fields) ?? "" };
+    const text = fields.find(...possibleNames) ? {} : { text: criterionIn(fields) ?? "" };
     return { axis: dimensions ? undefined : fields.value("dimension"), ...criterion, ...text };
   });
   // Our own export writes a question with no rubric as one row with a number and no criterion.

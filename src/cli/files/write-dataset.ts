@@ -1,7 +1,7 @@
 import { createWriteStream, renameSync, rmSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { looksLikeJson } from "../../rubric/fields.ts";
-import type { Row } from "../../sets/shapes.ts";
+import { type Row, toJsonLines } from "../../sets/shapes.ts";
 import { toCell } from "./spreadsheet-cells.ts";
 
 type Pages = AsyncIterable<Row[]>;
@@ -26,7 +26,7 @@ export async function writeDataset(file: string, format: keyof typeof writers, p
 }
 
 export async function* jsonLines(pages: Pages): AsyncGenerator<string> {
-  for await (const rows of pages) yield rows.map((row) => `${JSON.stringify(row)}\n`).join("");
+  for await (const rows of pages) yield toJsonLines(rows);
 }
 
 async function* csvLines(pages: Pages): AsyncGenerator<string> {
