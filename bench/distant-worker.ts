@@ -48,7 +48,7 @@ function distant(env: Env): Env {
       );
     return [binding, { getByName }];
   });
-  return { ...env, ...Object.fromEntries(namespaces) };
+  return { ...env, ONE_PROCESS: false, ...Object.fromEntries(namespaces) };
 }
 
 const currentObject = new AsyncLocalStorage<{ waiting: number; queue: (() => void)[] }>();

@@ -14,4 +14,6 @@ export interface Env {
   /** Bound by the local runtime only. */
   EMBEDDED_JUDGE?: Fetcher;
   EMBEDDED_MODEL?: string;
+  /** Where all objects share one thread and no limit on connections, one for all prompts makes the fewest trips to D1. */
+  ONE_PROCESS?: boolean;
 }

@@ -41,7 +41,7 @@ export async function startService(
     modules: [{ type: "ESModule", path: "worker.js", contents: readFileSync(packagePath("dist/worker.js"), "utf8") }],
     compatibilityDate: "2026-04-26",
     compatibilityFlags: ["nodejs_compat"],
-    bindings: { ...settings, RUBRICATE_ADMIN_KEY: key, EMBEDDED_MODEL: embedded.name },
+    bindings: { ...settings, RUBRICATE_ADMIN_KEY: key, EMBEDDED_MODEL: embedded.name, ONE_PROCESS: true },
     d1Databases: { DB: "rubricate" },
     durableObjects: {
       ROLLOUT_GROUP: { className: "RolloutGroup", useSQLite: true },

@@ -19,7 +19,9 @@ function mayBeDefault({ compilation, provisional }: RubricRecord): boolean {
 
 /** Rubrics and compilations are immutable, so storing one again changes nothing. */
 export function rubricInserts(db: Database, records: RubricRecord[]): Statement[] {
-  const distinct = [...new Map(records.map((record) => [record.compilation?.id ?? record.rubric.id, record])).values()];
+  const distinct = [...Map.groupBy(records, ({ rubric, compilation }) => (compilation ?? rubric).id).values()].map(
+    (equals) => equals.find(mayBeDefault) ?? (equals[0] as RubricRecord),
+  );
   const rubricRows = distinct.map((record) => ({
     ...record.rubric,
     origin: record.origin ?? {},

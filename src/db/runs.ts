@@ -1,5 +1,4 @@
 import { desc, eq, notLike } from "drizzle-orm";
-import { runNameOf } from "../jobs/shapes.ts";
 import type { Database } from "./database.ts";
 import { runs } from "./tables.ts";
 
@@ -9,13 +8,9 @@ export function findRun(db: Database, name: string): Promise<RunRecord | undefin
   return db.select().from(runs).where(eq(runs.name, name)).get();
 }
 
-/** Leaves out the entries that hold jobs' budgets. */
+/** Leaves out the entries that hold the service's own budgets, such as a job's. Only their names have a colon. */
 export function listRuns(db: Database): Promise<RunRecord[]> {
-  return db
-    .select()
-    .from(runs)
-    .where(notLike(runs.name, runNameOf("%")))
-    .orderBy(desc(runs.created_at));
+  return db.select().from(runs).where(notLike(runs.name, "%:%")).orderBy(desc(runs.created_at));
 }
 
 export async function storeRun(db: Database, run: RunRecord): Promise<void> {

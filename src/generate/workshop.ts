@@ -16,6 +16,25 @@ export interface CompileOptions {
   again?: boolean;
 }
 
+export type Workshop = Pick<RubricWorkshop, "checklist" | "compilation" | "compilationOnFirstUse">;
+
+export const unkeptWorkshop: Workshop = {
+  checklist: writeRubric,
+  compilation: (rubric, { domain, check_coverage = false }, line) => compile(line, rubric, domain, check_coverage),
+  compilationOnFirstUse: (rubric, domain, line) => compile(line, rubric, domain, false),
+};
+
+async function writeRubric(brief: ChecklistBrief, line: Line): Promise<RubricRecord> {
+  const { checklist, attempts } = await generateChecklist(line, brief);
+  const origin = {
+    generator: line.model.model,
+    domain: brief.domain,
+    attempts,
+    with_reference: Boolean(brief.reference),
+  };
+  return { rubric: makeRubric(brief.prompt, checklist), origin };
+}
+
 const refusalMs = 300_000;
 
 /** Has each checklist and each compilation written once, however many callers race, and stores it. */
@@ -31,14 +50,7 @@ export class RubricWorkshop {
     return this.#checklists.once(key, async () => {
       const earlier = await findGenerated(this.db, key);
       if (earlier) return earlier;
-      const { checklist, attempts } = await generateChecklist(line, brief);
-      const origin = {
-        generator: line.model.model,
-        domain: brief.domain,
-        attempts,
-        with_reference: Boolean(brief.reference),
-      };
-      const record = { rubric: makeRubric(brief.prompt, checklist), origin };
+      const record = await writeRubric(brief, line);
       await storeGenerated(this.db, key, record);
       return record;
     });

@@ -13,7 +13,7 @@ import type { Verdict } from "../scoring/verdict.ts";
 import { settleAll } from "../settle-all.ts";
 import { type Answer, responseIdOf } from "./prepare.ts";
 import type { Judgement } from "./shapes.ts";
-import type { Found, VerdictSource } from "./verdict-source.ts";
+import type { Found, Verdicts } from "./verdict-source.ts";
 
 const emptyId = responseIdOf("");
 
@@ -23,7 +23,7 @@ export class GroupJudging {
   storageFailed = false;
 
   constructor(
-    private readonly source: VerdictSource,
+    private readonly source: Verdicts,
     private readonly line: Line,
     private readonly usage: Usage,
     private readonly firstDraw: number,

@@ -8,6 +8,8 @@ export interface Commission {
   priority: Priority;
   /** In milliseconds since 1970. */
   deadline: number;
+  /** Stores no prompt, rubric or verdict, only what was spent. Nothing is then shared with other callers either. */
+  keepsNothing?: boolean;
 }
 
 /** How one group is to be scored. */

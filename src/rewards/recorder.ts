@@ -10,7 +10,6 @@ import type { Account } from "./account.ts";
 const lingerMs = 100;
 /** With one more row, at three bytes a character, this fits the 2 MB of one D1 value. */
 const mostCharacters = 300_000;
-const mostRubrics = 16;
 
 interface Batch {
   verdicts: VerdictRow[];
@@ -24,7 +23,8 @@ interface Batch {
 
 /** Gathers an object's verdicts, rubrics and usage into few writes. A trip to D1 costs more than judging a response does. */
 export class Recorder {
-  readonly #accounts = new Set<Account>();
+  /** Each open account, with the write that its rubric rides on. */
+  readonly #accounts = new Map<Account, Batch | undefined>();
   #next?: Batch;
   #writing: Promise<unknown> = Promise.resolve();
 
@@ -40,26 +40,27 @@ export class Recorder {
     return (await batch.written.promise)?.get(row.key);
   }
 
-  /** Rides with the next write, which `close` makes sure of. Gives whether it was stored. */
-  async rubric(record: RubricRecord): Promise<boolean> {
+  /** Rides with the next write, which closing the account makes sure of. */
+  rubric(record: RubricRecord, account: Account): void {
     const batch = this.#batch();
     batch.rubrics.push(record);
+    batch.characters += JSON.stringify(record).length;
+    this.#accounts.set(account, batch);
     if (isFull(batch)) this.flush();
-    return (await batch.written.promise) !== undefined;
   }
 
   /** From now on, each write carries what this account has spent since the last. */
   open(account: Account): void {
-    this.#accounts.add(account);
+    this.#accounts.set(account, undefined);
   }
 
-  async close(account: Account): Promise<void> {
-    if (account.hasUnrecorded || this.#next?.rubrics.length) {
-      const { written } = this.#batch();
-      this.flush();
-      await written.promise;
-    }
+  /** Gives whether the account's rubric and its last spending were stored. */
+  async close(account: Account): Promise<boolean> {
+    const batches = [this.#accounts.get(account), account.hasUnrecorded ? this.#batch() : undefined];
+    if (this.#next && batches.includes(this.#next)) this.flush();
+    const stored = await Promise.all(batches.flatMap((batch) => batch?.written.promise ?? []));
     this.#accounts.delete(account);
+    return !stored.includes(undefined);
   }
 
   flush(): void {
@@ -81,7 +82,7 @@ export class Recorder {
     if (this.#next === batch) this.#next = undefined;
     if (batch.timer) clearTimeout(batch.timer);
     const { db } = this;
-    const usage = [...this.#accounts].flatMap((account): UsageRow[] =>
+    const usage = [...this.#accounts.keys()].flatMap((account): UsageRow[] =>
       account.hasUnrecorded ? [account.takeUnrecorded()] : [],
     );
     try {
@@ -99,6 +100,6 @@ export class Recorder {
   }
 }
 
-function isFull({ characters, rubrics }: Batch): boolean {
-  return characters >= mostCharacters || rubrics.length >= mostRubrics;
+function isFull({ characters }: Batch): boolean {
+  return characters >= mostCharacters;
 }

@@ -4,7 +4,7 @@ import { openDatabase } from "../db/database.ts";
 import type { RubricRecord } from "../db/rubrics.ts";
 import type { Env } from "../env.ts";
 import type { ChecklistBrief } from "../generate/checklist.ts";
-import { type CompileOptions, RubricWorkshop } from "../generate/workshop.ts";
+import { type CompileOptions, RubricWorkshop, unkeptWorkshop, type Workshop } from "../generate/workshop.ts";
 import { hashOf } from "../hash.ts";
 import type { Line } from "../judge/line.ts";
 import type { Usage } from "../judge/spend.ts";
@@ -25,7 +25,7 @@ import { Recorder } from "./recorder.ts";
 import type { GroupRewards } from "./shapes.ts";
 import { type Membership, Siblings } from "./siblings.ts";
 import { type Tally, tally } from "./tally.ts";
-import { VerdictSource } from "./verdict-source.ts";
+import { unkeptVerdicts, VerdictSource } from "./verdict-source.ts";
 
 export interface Delivery<T> {
   value: T;
@@ -39,14 +39,13 @@ interface Tallies {
   byMethod: [MethodName, Tally][];
 }
 
-/** Locally each object leaves a file, so prompts share a fixed number of them. */
+/** On Cloudflare an object may wait on only six connections, so prompts are spread over many. */
 const objectCount = 256;
 
 /** Equal questions have equal prompts, so they all meet in one object. */
 export function rolloutGroupFor(env: Env, prompt: Message[]): DurableObjectStub<RolloutGroup> {
-  return env.ROLLOUT_GROUP.getByName(
-    String(Number.parseInt(hashOf(normalPrompt(prompt)).slice(0, 8), 16) % objectCount),
-  );
+  const shard = env.ONE_PROCESS ? 0 : Number.parseInt(hashOf(normalPrompt(prompt)).slice(0, 8), 16) % objectCount;
+  return env.ROLLOUT_GROUP.getByName(String(shard));
 }
 
 /** Does all paid work for its prompts, so that equal work in flight is done once and outlives its caller. */
@@ -70,15 +69,19 @@ export class RolloutGroup extends DurableObject<Env> {
   }
 
   generate(brief: ChecklistBrief, commission: Commission): Promise<Packed<Delivery<RubricRecord>>> {
-    return this.#write(commission, (line) => this.#workshop.checklist(brief, line));
+    return this.#write(commission, (line) => this.#workshopFor(commission).checklist(brief, line));
   }
 
   compile(rubric: Rubric, options: CompileOptions, commission: Commission): Promise<Packed<Delivery<Compilation>>> {
-    return this.#write(commission, (line) => this.#workshop.compilation(rubric, options, line));
+    return this.#write(commission, (line) => this.#workshopFor(commission).compilation(rubric, options, line));
   }
 
   override alarm(): Promise<void> {
     return this.#siblings.sweep();
+  }
+
+  #workshopFor({ keepsNothing }: Commission): Workshop {
+    return keepsNothing ? unkeptWorkshop : this.#workshop;
   }
 
   #write<T>(commission: Commission, work: (line: Line) => Promise<T>): Promise<Packed<Delivery<T>>> {
@@ -115,26 +118,29 @@ export class RolloutGroup extends DurableObject<Env> {
     const { settings } = order;
     const { rubric } = group;
     const names = [...new Set([settings.method, ...settings.also])];
-    const record =
-      rubric && !group.stored ? { rubric, compilation: group.compilation, provisional: !order.mayWrite } : undefined;
-    const stored = record && this.#recorder.rubric(record);
+    const isNew = rubric && !group.stored && !order.keepsNothing;
+    if (isNew) this.#recorder.rubric({ rubric, compilation: group.compilation, provisional: !order.mayWrite }, account);
 
     let { compilation } = group;
     if (rubric && !compilation && names.some(readsDimensions)) {
       const writer = this.#line(account, order, "generator_calls", generatorOf(this.env));
-      compilation = await this.#workshop.compilationOnFirstUse(rubric, settings.domain, writer);
+      compilation = await this.#workshopFor(order).compilationOnFirstUse(rubric, settings.domain, writer);
     }
 
     const line = this.#line(account, order, "judge_calls", judgeNamed(this.env, settings.judge));
-    const judging = new GroupJudging(this.#verdicts, line, account.usage, order.firstDraw);
+    const judging = new GroupJudging(
+      order.keepsNothing ? unkeptVerdicts : this.#verdicts,
+      line,
+      account.usage,
+      order.firstDraw,
+    );
     const byMethod = await settleAll(
       names.map(async (name): Promise<[MethodName, Tally]> => {
         const plan = planFor(name, materialOf({ ...group, compilation }, settings.step), settings, group.at);
         return [name, tally(plan, await judging.judge(plan, group.prompt, group.answers), group.lengths, settings)];
       }),
     );
-    await this.#recorder.close(account);
-    return { value: { compilation, byMethod }, storageFailed: (await stored) === false || judging.storageFailed };
+    return { value: { compilation, byMethod }, storageFailed: judging.storageFailed };
   }
 
   /** Runs work to its end, whether or not the caller waits, and records what it spent even if it fails. */
@@ -145,10 +151,12 @@ export class RolloutGroup extends DurableObject<Env> {
     const account = new Account(this.env, payer);
     const { usage } = account;
     this.#recorder.open(account);
-    const record = () => Promise.all([account.settled(), this.#recorder.close(account)]);
+    let isRecorded = false;
     const delivery = work(account)
-      .finally(record)
-      .then((done) => ({ ...done, usage }));
+      .finally(async () => {
+        [isRecorded] = await Promise.all([this.#recorder.close(account), account.settled()]);
+      })
+      .then(({ value, storageFailed }) => ({ value, usage, storageFailed: storageFailed || !isRecorded }));
     this.ctx.waitUntil(delivery.catch(() => undefined));
     return delivery;
   }

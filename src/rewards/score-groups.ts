@@ -13,14 +13,16 @@ import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts"
 import { sum } from "../scoring/formulas.ts";
 import { readsDimensions } from "../scoring/methods.ts";
 import { planFor, refuseUnusedOptions } from "../scoring/plan.ts";
+import type { Payer } from "./account.ts";
+import type { Commission } from "./order.ts";
 import { checkLengths, type GivenGroup, type Group, materialOf, readAnswers, taskReader } from "./prepare.ts";
 import { rolloutGroupFor } from "./rollout-group.ts";
 import { scorerOf } from "./scorer.ts";
 import type { RewardSettings, RewardsReply } from "./shapes.ts";
 import { summarize } from "./tally.ts";
 
-export interface Caller {
-  keyId: string;
+/** Its `run` and `budget` pay for a request that names no run of its own. */
+export interface Caller extends Payer, Pick<Commission, "keepsNothing"> {
   mayWrite?: boolean;
   /** A trainer never gets the embedded judge by default. */
   training?: boolean;
@@ -66,6 +68,8 @@ export async function scorePrepared(
 
   const scorer = scorerOf(settings, judge);
   const admission = await admit(env, settings, scorer, caller, thinking, groups);
+  const { run, budget } = settings.run === undefined ? caller : { run: settings.run, budget: admission?.budget };
+  const payer = { keyId: caller.keyId, run, budget };
   let firstNumber = admission?.firstNumber ?? 0;
   const deliveries = await Promise.all(
     groups.map(async (group) => {
@@ -79,7 +83,8 @@ export async function scorePrepared(
         window,
         firstDraw: caller.firstDraw ?? 0,
         priority: caller.priority ?? "reward",
-        payer: { keyId: caller.keyId, run: settings.run, budget: admission?.budget },
+        keepsNothing: caller.keepsNothing,
+        payer,
       };
       return unpack(await rolloutGroupFor(env, homeOf(group, settings)).score(group, order));
     }),

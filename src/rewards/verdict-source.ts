@@ -8,6 +8,22 @@ import { SharedWork } from "./shared-work.ts";
 
 export type Found = { findings: Findings; unstored?: true } | { failure: Failure };
 
+/** Where a group's verdicts come from, and where they go. */
+export type Verdicts = Pick<VerdictSource, "get" | "peek" | "keep">;
+
+const notStored: Found = {
+  failure: {
+    code: "verdict_not_stored",
+    message: "No verdict is stored for this response with this judge and these options. Score it first.",
+  },
+};
+
+export const unkeptVerdicts: Verdicts = {
+  get: (_, produce) => produce(),
+  peek: async () => notStored,
+  keep: async (_, findings) => ({ findings }),
+};
+
 /** Same question, one payment, one answer: from a call in flight, from D1, or failing both from `produce`. */
 export class VerdictSource {
   readonly #work = new SharedWork<Found>();
@@ -35,9 +51,7 @@ export class VerdictSource {
 
   async peek(key: string): Promise<Found> {
     const findings = await this.#find(key);
-    if (findings) return { findings };
-    const message = "No verdict is stored for this response with this judge and these options. Score it first.";
-    return { failure: { code: "verdict_not_stored", message } };
+    return findings ? { findings } : notStored;
   }
 
   /** A verdict that was paid for is returned even if D1 will not take it. */
