@@ -1,3 +1,4 @@
+import { batchedWrite } from "../batched.ts";
 import type { Model } from "../config.ts";
 import type { Env } from "../env.ts";
 import type { CallNews, Slot, Ticket } from "../judge/line.ts";
@@ -22,6 +23,7 @@ interface Waiter extends PromiseWithResolvers<[lease: string, advice: Advice]> {
 
 /** One object's calls to one judge: it queues them, and leases their slots from the gate in blocks. */
 export class SlotPool {
+  /** In order of rank. */
   readonly #waiting: Waiter[] = [];
   readonly #held = new Set<string>();
   readonly #primers = new Primers();
@@ -69,7 +71,7 @@ export class SlotPool {
 
   #lease(rank: number): Waiter["promise"] {
     const waiter: Waiter = { ...Promise.withResolvers(), rank };
-    this.#waiting.push(waiter);
+    this.#waiting.splice(this.#waiting.findLastIndex((each) => each.rank <= rank) + 1, 0, waiter);
     if (!this.#acquiring) void this.#acquire();
     return waiter.promise;
   }
@@ -78,17 +80,14 @@ export class SlotPool {
     this.#acquiring = true;
     // Lets the rest of a group join the queue, so that one trip serves it all.
     await Promise.resolve();
-    const inOrder = () => this.#waiting.sort((a, b) => a.rank - b.rank);
     try {
       while (this.#waiting.length > 0) {
-        const ranks = inOrder()
-          .slice(0, ranksSent)
-          .map(({ rank }) => rank);
+        const ranks = this.#waiting.slice(0, ranksSent).map(({ rank }) => rank);
         const { leases, advice } = unpack(
           await this.#gate.acquire({ ranks, priority: this.priority, cap: this.model.concurrency }),
         );
         this.#mayPrime = advice.primes;
-        const served = inOrder().splice(0, leases.length);
+        const served = this.#waiting.splice(0, leases.length);
         for (const [index, lease] of leases.entries()) {
           this.#held.add(lease);
           if (served[index]) served[index].resolve([lease, advice]);
@@ -115,8 +114,10 @@ export class SlotPool {
   #report(): void {
     if (this.#reporting) clearTimeout(this.#reporting);
     this.#reporting = undefined;
-    this.#gate.release(this.#unreported.splice(0)).catch(noteLoss);
+    for (const report of this.#unreported.splice(0)) this.#tell(report).catch(noteLoss);
   }
+
+  readonly #tell = batchedWrite<[lease: string, news: CallNews]>((reports) => this.#gate.release(reports));
 
   #renew(): void {
     this.#renewal = this.#held.size > 0 ? setTimeout(() => this.#renew(), leaseMs / 3) : undefined;
