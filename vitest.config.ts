@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 import { settings } from "./test/support/settings.ts";
 
 const inNode = "test/cli/**/*.test.ts";
+const inBrowser = "test/browser/**/*.test.ts";
 
 export default defineConfig({
   test: {
@@ -20,7 +21,7 @@ export default defineConfig({
         test: {
           name: "worker",
           include: ["test/**/*.test.ts"],
-          exclude: [inNode],
+          exclude: [inNode, inBrowser],
           setupFiles: ["test/support/setup.ts"],
           // Loading the Worker once, not for each file, is most of the difference between seconds and minutes.
           isolate: false,
@@ -29,6 +30,16 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: "cli", include: [inNode], sequence: { groupOrder: 1 } } },
+      {
+        extends: true,
+        test: {
+          name: "browser",
+          include: [inBrowser],
+          testTimeout: 180_000,
+          maxWorkers: 1,
+          sequence: { groupOrder: 2 },
+        },
+      },
     ],
   },
 });

@@ -1,16 +1,25 @@
 // Bundles the Worker, the command and the client into dist/. It does nothing when they are newer than every source.
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const shared = { absWorkingDir: root, bundle: true, format: "esm", write: false, outdir: "dist" };
+/** Reads `file?raw` as a string, as Vite does in the tests. */
+const rawImports = {
+  name: "raw-imports",
+  setup: (build) =>
+    build.onLoad({ filter: /./ }, ({ path, suffix }) =>
+      suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
+    ),
+};
 const builds = [
   {
     ...shared,
     entryPoints: { worker: "src/index.ts" },
     conditions: ["workerd", "worker", "browser"],
     external: ["cloudflare:*", "node:*"],
+    plugins: [rawImports],
     minifyWhitespace: true,
     minifySyntax: true,
   },

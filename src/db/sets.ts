@@ -1,4 +1,5 @@
-import { and, count, desc, eq, gte, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, gte, inArray, lt, or, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { newId } from "../hash.ts";
 import { Problem } from "../problem.ts";
 import type { SetItem } from "../rubric/read-row.ts";
@@ -101,20 +102,31 @@ export interface Selection {
   version?: number;
 }
 
+function rubricAsOf(version?: number): SQL {
+  return version === undefined
+    ? sql`${setItems.rubric_id}`
+    : asOf(version, setItems.rubric_id, setItems.rubric_version);
+}
+
+function compilationAsOf(version?: number): SQL {
+  return version === undefined
+    ? currentCompilation
+    : asOf(version, setItems.compilation_id, setItems.compilation_version);
+}
+
+function asOf(version: number, id: SQLiteColumn, filledAt: SQLiteColumn): SQL {
+  return sql`iif(coalesce(${filledAt}, 0) <= ${version}, ${id}, null)`;
+}
+
 export async function findItems(
   db: Database,
   { where, limit, version }: Selection,
 ): Promise<(SetItem & { position: number })[]> {
-  const asOf = (id: unknown, filledAt: unknown) => sql`iif(coalesce(${filledAt}, 0) <= ${version}, ${id}, null)`;
-  const isLive = version === undefined;
   const rows = await db
     .select({ item: setItems, ...rubricColumns })
     .from(setItems)
-    .leftJoin(rubrics, eq(rubrics.id, isLive ? setItems.rubric_id : asOf(setItems.rubric_id, setItems.rubric_version)))
-    .leftJoin(
-      compilations,
-      eq(compilations.id, isLive ? currentCompilation : asOf(setItems.compilation_id, setItems.compilation_version)),
-    )
+    .leftJoin(rubrics, eq(rubrics.id, rubricAsOf(version)))
+    .leftJoin(compilations, eq(compilations.id, compilationAsOf(version)))
     .where(where)
     .orderBy(setItems.position)
     .limit(limit);
@@ -128,6 +140,41 @@ export async function findItems(
     reference: item.reference ?? undefined,
     tags: item.tags,
   }));
+}
+
+export function atPositions(setId: string, positions: number[]): SQL | undefined {
+  return and(eq(setItems.set_id, setId), inArray(setItems.position, positions));
+}
+
+export interface Search {
+  /** A row must hold them all. Case is ignored in ASCII only. */
+  words: string[];
+  inCriteria: boolean;
+}
+
+/** The positions of the rows that match. It never reads references, which a share may be keeping back. */
+export async function searchItems(db: Database, setId: string, search: Search, version?: number): Promise<number[]> {
+  const prompt = sql`coalesce(${rubrics.prompt}, ${setItems.prompt})`;
+  const matches = search.words.map((word) =>
+    or(holds(prompt, "content", word), search.inCriteria ? holds(sql`${rubrics.criteria}`, "text", word) : undefined),
+  );
+  // One row of JSON leaves D1 much faster than thousands of rows.
+  const found = await db
+    .select({ positions: sql<string>`json_group_array(${setItems.position} order by ${setItems.position})` })
+    .from(setItems)
+    .leftJoin(rubrics, eq(rubrics.id, rubricAsOf(version)))
+    .where(and(eq(setItems.set_id, setId), ...matches))
+    .get();
+  return JSON.parse(found?.positions ?? "[]");
+}
+
+/** Scanning the stored JSON is quick but also finds field names, such as "role", so a hit is then checked in its field. */
+function holds(list: SQL, field: string, word: string): SQL {
+  // D1 refuses a LIKE pattern of over 50 bytes.
+  const opening = JSON.stringify([...word].slice(0, 6).join("")).slice(1, -1);
+  const pattern = `%${opening.replace(/[\\%_]/g, "\\$&")}%`;
+  return sql`(${list} like ${pattern} escape '\\'
+    and exists (select 1 from json_each(${list}) where instr(lower(value ->> ${field}), lower(${word}))))`;
 }
 
 export function versionOf(setId: string): SQL {

@@ -1,44 +1,83 @@
-import { createHash } from "node:crypto";
-import type { Context } from "hono";
-import { html, raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import { stream } from "hono/streaming";
+import { assets } from "./assets/files.ts";
+import { may, type PageContext } from "./context.ts";
 
-const style = `
-:root { color-scheme: light dark; --muted: light-dark(#595959, #b0b0b0); --line: light-dark(#ddd, #3a3a3a); --accent: light-dark(#a3241c, #ff9b90) }
-body { font: 1rem/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-a { color: var(--accent) }
-code { font: 0.9em ui-monospace, monospace }
-section { border-top: 1px solid var(--line); padding-bottom: 1rem }
-summary { cursor: pointer; font-weight: 600; margin-top: 0.5rem }
-table { border-collapse: collapse; width: 100% }
-td { border-top: 1px solid var(--line); padding: 0.3rem 1rem 0.3rem 0; vertical-align: top }
-.fields { list-style: none; margin: 0.5rem 0; padding-left: 1rem; border-left: 2px solid var(--line) }
-.fields li { margin: 0.4rem 0 }
-nav { border-top: 1px solid var(--line); padding-top: 1rem }
-.text { white-space: pre-wrap }
-.number { text-align: right; white-space: nowrap; width: 3rem }
-.name { font-weight: 700 }
-.muted { color: var(--muted); font-weight: 400 }
-.tag { border: 1px solid var(--line); border-radius: 0.3rem; font-size: 0.8rem; margin-left: 0.5rem; padding: 0 0.3rem }
-`;
-
-const policy = `default-src 'none'; style-src 'sha256-${createHash("sha256").update(style).digest("base64")}'; frame-ancestors 'none'`;
-
-export function page(c: Context, title: string, content: Child): Response | Promise<Response> {
-  c.header("content-security-policy", policy);
-  return c.html(
-    html`<!doctype html>${(
-      <html lang="en">
-        <head>
-          <meta charset="utf-8" />
-          <meta name="viewport" content="width=device-width, initial-scale=1" />
-          <title>{title} · Rubricate</title>
-          <style>{raw(style)}</style>
-        </head>
-        <body>
-          <main>{content}</main>
-        </body>
-      </html>
-    )}`,
+function Navigation({ c }: { c: PageContext }) {
+  const links = {
+    Demo: "/",
+    ...(may(c, "read") && { Sets: "/sets", Runs: "/runs", Audits: "/audits", Usage: "/usage" }),
+    ...(may(c, "admin") && { Keys: "/keys" }),
+    API: "/docs",
+  };
+  const section = `/${c.req.path.split("/")[1]}`;
+  return (
+    <header class="masthead">
+      <a class="brand" href="/">
+        Rubricate
+      </a>
+      <nav aria-label="Sections">
+        {Object.entries(links).map(([name, path]) => (
+          <a href={path} aria-current={path === section ? "page" : undefined}>
+            {name}
+          </a>
+        ))}
+      </nav>
+      {c.var.holder ? (
+        <form method="post" action="/sign-out">
+          <button type="submit" title={`Signed in as ${c.var.holder.name}`}>
+            Sign out
+          </button>
+        </form>
+      ) : (
+        <a class="button" href="/sign-in">
+          Sign in
+        </a>
+      )}
+    </header>
   );
+}
+
+function documentOf(c: PageContext, title: string, content: Child): string {
+  return `<!doctype html>${(
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{title} · Rubricate</title>
+        <link rel="stylesheet" href={assets.style} />
+        <link rel="icon" href={assets.icon} />
+        {c.req.path !== "/docs" && <script type="module" src={assets.script} />}
+      </head>
+      <body>
+        <a class="skip" href="#content">
+          Skip to the content
+        </a>
+        <Navigation c={c} />
+        <main id="content">{content}</main>
+      </body>
+    </html>
+  )}`;
+}
+
+export function page(c: PageContext, title: string, content: Child): Response {
+  return c.html(documentOf(c, title, content));
+}
+
+/** Sends each part as soon as it is made, which shows progress with no script. */
+export function streamedPage(
+  c: PageContext,
+  title: string,
+  parts: (show: (part: Child) => Promise<unknown>) => Promise<void>,
+): Response {
+  const empty = documentOf(c, title, undefined);
+  const end = empty.lastIndexOf("</main>");
+  c.header("content-type", "text/html; charset=utf-8");
+  // Compression would hold the parts back until the last.
+  c.header("content-encoding", "identity");
+  return stream(c, async (body) => {
+    await body.write(empty.slice(0, end));
+    await parts((part) => body.write(String(<div>{part}</div>)));
+    await body.write(empty.slice(end));
+  });
 }

@@ -1,8 +1,10 @@
-import type { Context } from "hono";
 import type { Child } from "hono/jsx";
 import type { OpenApiDocument } from "../api/openapi.ts";
 import { catalogue } from "../problem.ts";
+import type { PageContext } from "./context.ts";
 import { page } from "./layout.tsx";
+import { Heading, Prose } from "./parts/basics.tsx";
+import { Table } from "./parts/table.tsx";
 
 /** The part of JSON Schema that the reference shows. */
 interface Schema {
@@ -27,10 +29,6 @@ interface Operation {
   parameters?: { name: string; in: string; schema: Schema; description?: string }[];
   requestBody?: Content;
   responses: Record<string, Content>;
-}
-
-function Prose({ text = "" }: { text?: string }) {
-  return <>{text.split("`").map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
 }
 
 function alternatives(schema: Schema): Schema[] {
@@ -62,7 +60,7 @@ function Fields({ schema }: { schema: Schema }) {
         const details = { ...field, ...field.allOf?.at(-1) };
         return (
           <li>
-            <code class="name">{name}</code> <span class="muted">{typeOf(field)}</span>
+            <code class="field">{name}</code> <span class="muted">{typeOf(field)}</span>{" "}
             {schema.required?.includes(name) && <span class="tag">required</span>}
             {details.default !== undefined && <span class="tag">default {JSON.stringify(details.default)}</span>}
             <div>
@@ -80,9 +78,8 @@ function Part({ title, schema, open }: { title: string; schema?: Schema; open?: 
   if (!schema) return null;
   return (
     <details open={open}>
-      <summary>
-        {title} <span class="muted">{typeOf(schema)}</span>
-      </summary>
+      <summary>{title}</summary>
+      <p class="muted">{typeOf(schema)}</p>
       <Fields schema={schema} />
     </details>
   );
@@ -94,7 +91,7 @@ function Endpoint({ id, method, path, operation }: { id: string; method: string;
     query.map(({ name, schema, description }) => [name, { description, ...schema }]),
   );
   return (
-    <section id={id}>
+    <section class="card stack tight" id={id}>
       <h3>
         <code>
           {method} {path}
@@ -104,16 +101,13 @@ function Endpoint({ id, method, path, operation }: { id: string; method: string;
         {operation.summary}. <Prose text={operation.description} />
       </p>
       <Part title="Query" schema={query.length > 0 ? { type: "object", properties } : undefined} />
-      <Part title="Body" schema={operation.requestBody?.content?.["application/json"]?.schema} open />
+      <Part title="Body" schema={operation.requestBody?.content?.["application/json"]?.schema} />
       <Part title="Reply" schema={operation.responses[200]?.content?.["application/json"]?.schema} />
     </section>
   );
 }
 
-export function referencePage(
-  c: Context,
-  { info, paths = {}, components }: OpenApiDocument,
-): Response | Promise<Response> {
+export function referencePage(c: PageContext, { info, paths = {}, components }: OpenApiDocument): Response {
   const endpoints = Object.entries(paths).flatMap(([path, item]) =>
     Object.entries(item as Record<string, Operation>).map(([method, operation]) => ({
       id: `${method}${path}`.replace(/\W+/g, "-"),
@@ -126,48 +120,48 @@ export function referencePage(
     c,
     "API reference",
     <>
-      <h1>API reference</h1>
-      <p>
+      <Heading title="API reference">
         {info.description} Send your key as <code>Authorization: Bearer KEY</code>, or as the Basic password. For
         programs: <a href="/openapi.json">openapi.json</a>.
-      </p>
-      <table>
-        {endpoints.map(({ id, method, path, operation }) => (
-          <tr>
-            <td>
-              <a href={`#${id}`}>
-                <code>
-                  {method} {path}
-                </code>
-              </a>
-            </td>
-            <td>{operation.summary}</td>
-          </tr>
-        ))}
-      </table>
+      </Heading>
+      <Table
+        label="Routes"
+        rows={endpoints}
+        text={{
+          Route: ({ id, method, path }) => (
+            <a href={`#${id}`}>
+              <code>
+                {method} {path}
+              </code>
+            </a>
+          ),
+          "What it does": ({ operation }) => operation.summary,
+        }}
+      />
       <h2>Routes</h2>
       {endpoints.map((endpoint) => (
         <Endpoint {...endpoint} />
       ))}
       <h2>Shapes</h2>
       {Object.entries((components?.schemas ?? {}) as Record<string, Schema>).map(([name, schema]) => (
-        <section id={name}>
+        <section class="card stack tight" id={name}>
           <Part title={name} schema={schema} open />
         </section>
       ))}
       <h2>Errors</h2>
-      <table>
-        {Object.entries(catalogue).map(([code, { status, title, retryable }]) => (
-          <tr id={code}>
-            <td>
-              {status} <code>{code}</code>
-            </td>
-            <td>
+      <Table
+        label="Errors"
+        rows={Object.entries(catalogue)}
+        text={{
+          Code: ([code]) => <code id={code}>{code}</code>,
+          Status: ([, { status }]) => status,
+          Meaning: ([, { title, retryable }]) => (
+            <>
               {title}. {retryable && <span class="tag">retryable</span>}
-            </td>
-          </tr>
-        ))}
-      </table>
+            </>
+          ),
+        }}
+      />
     </>,
   );
 }

@@ -22,15 +22,23 @@ it("guards every route against no key, a wrong key, a revoked key and each other
   }
 });
 
-it("leaves open only the health check, the reference and share links", () => {
-  const guarded = new Set(routes.map(({ path }) => path.replace(/\{\w+\}/, ":id")));
-  expect(app.routes.map(({ path }) => path).filter((path) => !guarded.has(path))).toEqual([
+it("leaves open only the health check, the reference, the demo, signing in and share links", async () => {
+  const open = new Set();
+  for (const { method, path } of app.routes.filter(({ method }) => method !== "ALL")) {
+    const options = { key: null, headers: { origin: "http://service.test" } };
+    const { status } = await send(method, path.replace(/:\w+/g, "x"), undefined, options);
+    if (status !== 401 && !path.startsWith("/assets/")) open.add(path);
+  }
+  expect([...open]).toEqual([
     "/healthz",
     "/openapi.json",
-    "/docs",
     "/",
+    "/docs",
     "/s/:token",
     "/s/:token/rubrics.jsonl",
+    "/s/:token/rows/:number",
+    "/sign-in",
+    "/sign-out",
   ]);
 });
 

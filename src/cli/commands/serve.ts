@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { embeddedNotice } from "../../config.ts";
+import { linkMinutes, signInLink } from "../../pages/sign-in-tokens.ts";
 import { numberArgument } from "../arguments.ts";
 import { DataFolder, dataOption } from "../data-folder.ts";
 import { EmbeddedJudge, modelOption } from "../embedded-judge.ts";
@@ -17,10 +18,12 @@ export function serveCommand(): Command {
       const embedded = new EmbeddedJudge(options.model);
       const service = await startService(folder, embedded, options);
       process.once("exit", () => folder.release());
+      const link = await signInLink(service.url, service.key);
 
       console.log(`Rubricate is listening on ${service.url} (API reference: ${service.url}/docs)`);
       console.log(`Data:  ${folder.path}`);
       console.log(`Key:   ${process.env.RUBRICATE_ADMIN_KEY ? "from RUBRICATE_ADMIN_KEY" : service.key}`);
+      console.log(`Pages: ${link} (signs you in, for the next ${linkMinutes} minutes)`);
       console.log(`Judge: ${service.usesEmbedded ? embedded.name : process.env.JUDGE_MODEL}`);
       if (!service.usesEmbedded) return;
       console.log(embeddedNotice);

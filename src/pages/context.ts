@@ -1,0 +1,43 @@
+import type { Context } from "hono";
+import type { z } from "zod";
+import { allows, type Holder, withScope } from "../api/auth.ts";
+import type { Route } from "../api/route.ts";
+import { openDatabase } from "../db/database.ts";
+import type { Scope } from "../db/tables.ts";
+import type { Env } from "../env.ts";
+import { Problem } from "../problem.ts";
+import { validate } from "../validate.ts";
+
+export interface PageEnv {
+  Bindings: Env;
+  /** The key that the visitor signed in with. */
+  Variables: { holder?: Holder };
+}
+export type PageContext = Context<PageEnv>;
+
+export function may(c: PageContext, scope: Scope): boolean {
+  return allows(c.var.holder?.scopes ?? [], scope);
+}
+
+/** Owner pages read and act only through the API's routes, so they need the same scopes and pass the same checks. */
+export function callApi<Reply extends z.ZodType>(
+  c: PageContext,
+  route: Route<z.ZodType | undefined, z.ZodObject | undefined, Reply>,
+  { id = "", body = {}, query = {} }: { id?: string; body?: unknown; query?: unknown } = {},
+): Promise<z.output<Reply>> {
+  if (!c.var.holder) throw new Problem("unauthorized", "Sign in to see this page.");
+  const key = withScope(c.var.holder, route.scope);
+  return route.handle({
+    env: c.env,
+    db: openDatabase(c.env),
+    keyId: key.id,
+    mayWrite: may(c, "write"),
+    body: route.body && validate(route.body, body, "invalid_request"),
+    query: route.query && validate(route.query, query, "invalid_request"),
+    id,
+  });
+}
+
+export function wantsHtml(c: Context): boolean {
+  return c.req.header("accept")?.includes("text/html") ?? false;
+}

@@ -1,0 +1,71 @@
+import type { Message } from "../../rubric/conversation.ts";
+import type { Checklist, Criterion, Dimension } from "../../rubric/rubric.ts";
+import { sum } from "../../scoring/formulas.ts";
+import { weigh } from "../../scoring/weights.ts";
+import { percent, plain } from "../format.ts";
+import { Tag, Text } from "./basics.tsx";
+
+export function Conversation({ messages }: { messages: Message[] }) {
+  return (
+    <div class="conversation">
+      {messages.map(({ role, content }) => (
+        <div>
+          <span class="eyebrow">{role}</span>
+          <Text>{content}</Text>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function Weight({ of }: { of: number }) {
+  return <span class={of < 0 ? "weight negative" : "weight"}>{`${of > 0 ? "+" : ""}${plain(of)}`}</span>;
+}
+
+function Criteria({ criteria }: { criteria: Criterion[] }) {
+  return (
+    <ul class="criteria">
+      {criteria.map(({ text, weight, category, rule, scale }) => (
+        <li>
+          <Weight of={weight} />
+          <Text>
+            {text} {category && <Tag>{category}</Tag>} {rule && <Tag>rule: {rule.type}</Tag>}{" "}
+            {scale && <Tag>{`${scale.min} to ${scale.max}`}</Tag>}
+          </Text>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Shows the weights that scoring uses, which under categorical weighting are not the stored ones. */
+export function RubricView({ rubric }: { rubric: Checklist & { dimensions?: Dimension[] } }) {
+  const { criteria } = weigh(rubric, {}, undefined);
+  if (!rubric.dimensions) return <Criteria criteria={criteria} />;
+  const weightOf = (members: Criterion[]) => sum(members.map(({ weight }) => Math.abs(weight)));
+  return (
+    <div class="dimensions">
+      {rubric.dimensions.map(({ name, description, failure_clause, criteria: indices }, index) => {
+        const members = indices.flatMap((member) => criteria[member] ?? []);
+        return (
+          <div class="dimension">
+            <p class="dimension-name">
+              <strong dir="auto">{name || `Dimension ${index + 1}`}</strong>
+              <span class="muted">
+                weight {plain(weightOf(members))} · {percent(weightOf(members) / weightOf(criteria))}
+              </span>
+            </p>
+            {description && <Text>{description}</Text>}
+            {failure_clause && (
+              <div class="failure-clause">
+                <span class="eyebrow">Failure clause</span>
+                <Text>{failure_clause}</Text>
+              </div>
+            )}
+            <Criteria criteria={members} />
+          </div>
+        );
+      })}
+    </div>
+  );
+}

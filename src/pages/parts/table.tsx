@@ -1,0 +1,43 @@
+import type { Child, PropsWithChildren } from "hono/jsx";
+
+/** Each column's heading, and what a row shows under it. */
+type Columns<Row> = Record<string, (row: Row) => Child>;
+
+/** Holds what may be wider than a phone. It takes focus so that a keyboard can scroll it. */
+export function Scroller({ label, children }: PropsWithChildren<{ label: string }>) {
+  return (
+    <section class="scroller" aria-label={label} tabindex={0}>
+      {children}
+    </section>
+  );
+}
+
+export function Table<Row>(props: { label: string; rows: Row[]; text: Columns<Row>; numbers?: Columns<Row> }) {
+  const { label, rows, text, numbers = {} } = props;
+  const columns = Object.entries({ ...text, ...numbers });
+  const classOf = (name: string) => (name in numbers ? "number" : undefined);
+  return (
+    <Scroller label={label}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map(([name]) => (
+              <th scope="col" class={classOf(name)}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {columns.map(([name, cell]) => (
+                <td class={classOf(name)}>{cell(row)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scroller>
+  );
+}

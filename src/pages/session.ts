@@ -1,0 +1,32 @@
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { createMiddleware } from "hono/factory";
+import type { CookieOptions } from "hono/utils/cookie";
+import { adminKeyOf, findHolder } from "../api/auth.ts";
+import type { PageContext, PageEnv } from "./context.ts";
+import { cookieSeconds, cookieToken, keyHashIn } from "./sign-in-tokens.ts";
+
+function cookieOf(c: PageContext): { name: string; options: CookieOptions } {
+  const { protocol, port } = new URL(c.req.url);
+  // Cookies ignore ports, so two local services would otherwise sign each other out.
+  const name = `rubricate${port}`;
+  return { name, options: { httpOnly: true, sameSite: "Lax", prefix: protocol === "https:" ? "host" : undefined } };
+}
+
+/** The key is looked up on every request, so revoking it ends its sign-ins. */
+export const session = createMiddleware<PageEnv>(async (c, next) => {
+  const { name, options } = cookieOf(c);
+  const token = getCookie(c, name, options.prefix);
+  const hash = token && (await keyHashIn(token, adminKeyOf(c.env)));
+  if (hash) c.set("holder", await findHolder(c.env, hash));
+  await next();
+});
+
+export async function startSession(c: PageContext, keyHash: string): Promise<void> {
+  const { name, options } = cookieOf(c);
+  setCookie(c, name, await cookieToken(keyHash, adminKeyOf(c.env)), { ...options, maxAge: cookieSeconds });
+}
+
+export function endSession(c: PageContext): void {
+  const { name, options } = cookieOf(c);
+  deleteCookie(c, name, options);
+}

@@ -1,0 +1,58 @@
+import { Hono } from "hono";
+import type { Child } from "hono/jsx";
+import { api } from "../api/routes.ts";
+import { totalUsage, type Usage } from "../judge/spend.ts";
+import { callApi, may, type PageEnv } from "./context.ts";
+import { compact, count, money } from "./format.ts";
+import { page } from "./layout.tsx";
+import { Empty, Figures, Heading } from "./parts/basics.tsx";
+import { Table } from "./parts/table.tsx";
+
+const measures: Record<string, (usage: Usage) => string> = {
+  "Model calls": (usage) => count(usage.judge_calls + usage.generator_calls),
+  "Calls saved": (usage) => count(usage.reused_calls),
+  "Tokens in": (usage) => compact(usage.input_tokens),
+  "Tokens out": (usage) => compact(usage.output_tokens),
+  Cost: (usage) => money(usage.cost),
+};
+
+export function usageFigures(usage: Usage): Record<string, string> {
+  return Object.fromEntries(Object.entries(measures).map(([name, measure]) => [name, measure(usage)]));
+}
+
+/** Jobs, audits and the demo spend under names with a colon, which no run's name has. */
+function spender(run: string): Child {
+  const [kind, id] = run.split(":");
+  if (run === "") return <span class="muted">No run</span>;
+  if (id === undefined) return <a href={`/runs/${encodeURIComponent(run)}`}>{run}</a>;
+  return kind === "demo" ? `The demo, ${id}` : <a href={`/${kind}s/${id}`}>{id}</a>;
+}
+
+export const usagePages = new Hono<PageEnv>().get("/", async (c) => {
+  const { usage } = await callApi(c, api.listUsage);
+  const keys = may(c, "admin") ? (await callApi(c, api.listKeys)).keys : [];
+  const names = new Map(keys.map(({ id, name }) => [id, name]));
+  return page(
+    c,
+    "Usage",
+    <>
+      <Heading title="Usage">What has been spent, by run and key. Costs are at the prices in the settings.</Heading>
+      {usage.length === 0 ? (
+        <Empty command="rubricate score examples/fever.jsonl">Nothing has been spent yet. Score something:</Empty>
+      ) : (
+        <>
+          <Figures of={usageFigures(totalUsage(usage))} />
+          <Table
+            label="Usage by run and key"
+            rows={usage}
+            text={{
+              "Spent on": ({ run }) => spender(run),
+              Key: ({ key_id }) => names.get(key_id) ?? key_id,
+            }}
+            numbers={measures}
+          />
+        </>
+      )}
+    </>,
+  );
+});
