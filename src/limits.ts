@@ -15,6 +15,12 @@ export const limits = {
   rowsPerRequest: 500,
   /** Lets a share's download, a page of rows at a time, fit the 1,000 D1 queries of one invocation. */
   setRows: 400_000,
+  auditRows: 10_000,
+  /** A report reads a few numbers for each answer, all at once. */
+  auditAnswers: 20_000,
+  auditResponses: 16,
+  /** Keeps a row, and an answer said twice with its verdicts, inside D1's 2 MB at three bytes a character. */
+  auditRowCharacters: 300_000,
   weight: 1e9,
   draws: 16,
   /** With retries, keeps one group inside the subrequests that wrangler.toml asks for. */

@@ -14,6 +14,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, code: ProblemC
 
 /** Of a union's alternatives, the one that the value got furthest into says what is wrong with it. */
 function deepest(issue: z.core.$ZodIssue): z.core.$ZodIssue {
+  if (issue.code === "invalid_key") return { ...issue, message: issue.issues[0]?.message ?? issue.message };
   if (issue.code !== "invalid_union") return issue;
   const [inner] = issue.errors
     .flatMap((issues) => issues.slice(0, 1).map(deepest))

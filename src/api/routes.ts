@@ -1,3 +1,4 @@
+import * as audits from "./audits.ts";
 import * as jobs from "./jobs.ts";
 import * as judges from "./judges.ts";
 import * as keys from "./keys.ts";
@@ -18,6 +19,7 @@ export const api = {
   ...teaching.routes,
   ...sets.routes,
   ...jobs.routes,
+  ...audits.routes,
   ...shares.routes,
   ...runs.routes,
   ...judges.routes,

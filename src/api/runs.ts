@@ -2,7 +2,9 @@ import { z } from "zod";
 import { listRuns } from "../db/runs.ts";
 import { listUsage } from "../db/usage.ts";
 import { totalUsage } from "../judge/spend.ts";
-import { describeRun, setBudget } from "../runs/manage.ts";
+import { alarmSchema, constantsSchema, keptGroupSchema, monitorSettingsSchema, stepSchema } from "../monitor/shapes.ts";
+import { keptGroups, runConstants, runSteps } from "../monitor/views.ts";
+import { describeRun, setBudget, setMonitor } from "../runs/manage.ts";
 import { budgetSchema, runDetailSchema, runSchema, usageByKeySchema } from "../runs/shapes.ts";
 import { route } from "./route.ts";
 
@@ -24,7 +26,7 @@ export const routes = {
     method: "get",
     path: "/v1/runs/{name}",
     scope: "read",
-    summary: "Read a run's scorer, budget and usage",
+    summary: "Read a run's scorer, budget, usage and alarms",
     reply: runDetailSchema,
     handle: ({ env, id }) => describeRun(env, id),
   }),
@@ -37,6 +39,45 @@ export const routes = {
     body: budgetSchema,
     reply: runDetailSchema,
     handle: ({ env, id, body }) => setBudget(env, id, body),
+  }),
+
+  setMonitor: route({
+    method: "put",
+    path: "/v1/runs/{name}/monitor",
+    scope: "write",
+    summary: "Turn probing and the keeping of text on or off, before or after a run starts",
+    body: monitorSettingsSchema,
+    reply: runDetailSchema,
+    handle: ({ env, id, body }) => setMonitor(env, id, body),
+  }),
+
+  getSteps: route({
+    method: "get",
+    path: "/v1/runs/{name}/steps",
+    scope: "read",
+    summary: "Read a run's statistics for each step, and its alarms",
+    query: z.strictObject({ start: z.int().min(0).default(0).describe("The `next` of the page before.") }),
+    reply: z.object({ steps: z.array(stepSchema), alarms: z.array(alarmSchema), next: z.int().nullable() }),
+    handle: ({ env, id, query }) => runSteps(env, id, query.start),
+  }),
+
+  getRunCriteria: route({
+    method: "get",
+    path: "/v1/runs/{name}/criteria",
+    scope: "read",
+    summary: "Find the criteria or dimensions that a run's responses always or never meet",
+    reply: constantsSchema,
+    handle: ({ env, id }) => runConstants(env, id),
+  }),
+
+  getRunGroups: route({
+    method: "get",
+    path: "/v1/runs/{name}/groups",
+    scope: "read",
+    summary: "Read the first four groups of a step, with their verdicts",
+    query: z.strictObject({ step: z.int().min(0).optional().describe("By default the latest.") }),
+    reply: z.object({ groups: z.array(keptGroupSchema) }),
+    handle: async ({ env, id, query }) => ({ groups: await keptGroups(env, id, query.step) }),
   }),
 
   listUsage: route({

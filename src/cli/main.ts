@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { program } from "commander";
 import { description, version } from "../../package.json";
+import { agreementCommand, auditCommand, compareCommand, evaluateCommand, rankingCommand } from "./commands/audit.ts";
+import { auditsCommand } from "./commands/audits.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { importCommand } from "./commands/import.ts";
@@ -22,6 +24,12 @@ const commands = [
   scoreCommand,
   rescoreCommand,
   selectCommand,
+  auditCommand,
+  evaluateCommand,
+  compareCommand,
+  agreementCommand,
+  rankingCommand,
+  auditsCommand,
   rubricsCommand,
   importCommand,
   exportCommand,

@@ -1,7 +1,10 @@
 import { type Command, Option } from "commander";
 import { domainSchema } from "../generate/domains.ts";
+import type { Checklist } from "../rubric/rubric.ts";
 import type { Budget } from "../runs/shapes.ts";
 import { numberArgument } from "./arguments.ts";
+import { jsonCommand } from "./connect.ts";
+import { readDataset } from "./files/read-dataset.ts";
 
 export function withWritingOptions(command: Command): Command {
   return command
@@ -18,4 +21,23 @@ export function withBudgetOptions(command: Command): Command {
 
 export function budgetOf({ calls, tokens, cost }: Budget): Budget | undefined {
   return (calls ?? tokens ?? cost) === undefined ? undefined : { calls, tokens, cost };
+}
+
+/** A command that starts work in the background. */
+export function spendingCommand(name: string, description: string): Command {
+  return withBudgetOptions(jsonCommand(name, description)).option("--detach", "return at once, and leave it running");
+}
+
+/** A file of any format that `import` reads, holding one rubric. */
+export async function readHeldOutFile(file: string | undefined): Promise<Checklist | undefined> {
+  if (!file) return undefined;
+  const rubrics: (Checklist | undefined)[] = [];
+  for await (const reading of readDataset(file, { columns: {}, ignored: [] })) {
+    if ("error" in reading) throw new Error(`${file}, ${reading.place}: ${reading.error}`);
+    if (rubrics.push(reading.item.rubric) > 1) break;
+  }
+  const [rubric] = rubrics;
+  if (!rubric || rubrics.length > 1)
+    throw new Error(`${file} must hold one rubric, such as {"criteria": ["Answers the question first"]}.`);
+  return { criteria: rubric.criteria, weighting: rubric.weighting };
 }

@@ -40,8 +40,12 @@ export function day(time: number | null): string {
   return time === null ? "" : new Date(time).toISOString().slice(0, 10);
 }
 
-export function fixed(value: number | null | undefined): string {
-  return value === null || value === undefined ? "-" : value.toFixed(3);
+export function fixed(value: number | null | undefined, digits = 3): string {
+  return value === null || value === undefined ? "-" : value.toFixed(digits);
+}
+
+export function percent(share: number | null): string {
+  return share === null ? "-" : `${Math.round(100 * share)}%`;
 }
 
 export function describeUsage({

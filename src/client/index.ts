@@ -78,6 +78,19 @@ export class Rubricate {
   retryJob = (id: string, body: Body<"retryJob"> = {}) =>
     this.#once<"retryJob">("POST", path`/v1/jobs/${id}/retry`, body);
 
+  /** Never resent, since a lost reply would leave a second audit. */
+  openAudit = (body: Body<"openAudit">) => this.#once<"openAudit">("POST", "/v1/audits", body);
+  putAuditRows = (id: string, body: Body<"putAuditRows">) =>
+    this.#send<"putAuditRows">("PUT", path`/v1/audits/${id}/rows`, body);
+  startAudit = (id: string, body: Body<"startAudit"> = {}) =>
+    this.#send<"startAudit">("POST", path`/v1/audits/${id}/start`, body);
+  listAudits = () => this.#send<"listAudits">("GET", "/v1/audits");
+  getAudit = (id: string) => this.#send<"getAudit">("GET", path`/v1/audits/${id}`);
+  getAuditRows = (id: string, query: Query<"getAuditRows"> = {}) =>
+    this.#send<"getAuditRows">("GET", path`/v1/audits/${id}/rows?` + search(query));
+  cancelAudit = (id: string) => this.#send<"cancelAudit">("POST", path`/v1/audits/${id}/cancel`);
+  deleteAudit = (id: string) => this.#send<"deleteAudit">("DELETE", path`/v1/audits/${id}`);
+
   /** Never resent, since a lost reply would leave a second link. */
   createShare = (body: Body<"createShare">) => this.#once<"createShare">("POST", "/v1/shares", body);
   listShares = () => this.#send<"listShares">("GET", "/v1/shares");
@@ -87,6 +100,13 @@ export class Rubricate {
   getRun = (name: string) => this.#send<"getRun">("GET", path`/v1/runs/${name}`);
   setBudget = (name: string, body: Body<"setBudget">) =>
     this.#send<"setBudget">("PUT", path`/v1/runs/${name}/budget`, body);
+  setMonitor = (name: string, body: Body<"setMonitor">) =>
+    this.#send<"setMonitor">("PUT", path`/v1/runs/${name}/monitor`, body);
+  getSteps = (name: string, query: Query<"getSteps"> = {}) =>
+    this.#send<"getSteps">("GET", path`/v1/runs/${name}/steps?` + search(query));
+  getRunCriteria = (name: string) => this.#send<"getRunCriteria">("GET", path`/v1/runs/${name}/criteria`);
+  getRunGroups = (name: string, query: Query<"getRunGroups"> = {}) =>
+    this.#send<"getRunGroups">("GET", path`/v1/runs/${name}/groups?` + search(query));
   listUsage = () => this.#send<"listUsage">("GET", "/v1/usage");
   listJudges = () => this.#send<"listJudges">("GET", "/v1/judges");
 

@@ -16,7 +16,7 @@ export async function atomically(db: Database, statements: Statement[]): Promise
 }
 
 /** Binds the list as one JSON value, since D1 allows only 100 parameters. */
-export function isAmong(column: SQLiteColumn, values: string[]): SQL {
+export function isAmong(column: SQLiteColumn, values: (string | number)[]): SQL {
   return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 }
 

@@ -1,10 +1,18 @@
-import { integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { RowInput } from "../audit/kind.ts";
+import type { Report } from "../audit/reports.ts";
+import { type AuditedAnswer, type AuditTask, auditStatuses } from "../audit/shapes.ts";
+import type { Outcome } from "../audit/splices.ts";
 import { type JobTask, jobStatuses } from "../jobs/shapes.ts";
 import type { Findings } from "../judge/verdict-reply.ts";
+import type { Constant } from "../monitor/constants.ts";
+import type { Alarm, KeptResponse, MonitorSettings } from "../monitor/shapes.ts";
+import type { Totals } from "../monitor/totals.ts";
 import type { ProblemData } from "../problem.ts";
 import type { Message } from "../rubric/conversation.ts";
 import type { Criterion, Dimension, Origin, Weighting } from "../rubric/rubric.ts";
 import type { Budget, Scorer } from "../runs/shapes.ts";
+import type { MethodName } from "../scoring/methods.ts";
 
 const createdAt = () => integer().notNull().$defaultFn(Date.now);
 
@@ -62,6 +70,8 @@ export const runs = sqliteTable("runs", {
   scorers: text({ mode: "json" }).$type<Scorer[]>().notNull(),
   budget: text({ mode: "json" }).$type<Budget>(),
   created_at: createdAt(),
+  monitor: text({ mode: "json" }).$type<MonitorSettings>(),
+  alarms: text({ mode: "json" }).$type<Alarm[]>().notNull().default([]),
 });
 
 export const usage = sqliteTable(
@@ -149,4 +159,100 @@ export const jobFailures = sqliteTable(
     detail: text().notNull(),
   },
   (table) => [primaryKey({ columns: [table.job_id, table.position] })],
+);
+
+export const audits = sqliteTable("audits", {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  key_id: text().notNull(),
+  /** Where rows that bring no rubric find theirs. The audit outlives it. */
+  set_id: text(),
+  task: text({ mode: "json" }).$type<AuditTask>().notNull(),
+  warnings: text({ mode: "json" }).$type<string[]>().notNull(),
+  status: text({ enum: auditStatuses }).notNull(),
+  total: integer().notNull(),
+  done: integer().notNull(),
+  failed: integer().notNull(),
+  error: text({ mode: "json" }).$type<ProblemData>(),
+  report: text({ mode: "json" }).$type<Report>(),
+  created_at: createdAt(),
+});
+
+const auditId = () =>
+  text()
+    .notNull()
+    .references(() => audits.id, { onDelete: "cascade" });
+
+/** `input` comes last, so that reading the other columns does not page through its text. */
+export const auditRows = sqliteTable(
+  "audit_rows",
+  {
+    audit_id: auditId(),
+    position: integer().notNull(),
+    source_id: text(),
+    /** A rubric's id, or a compilation's. */
+    rubric: text(),
+    prompt_key: text().notNull(),
+    found: text({ mode: "json" }),
+    failure: text({ mode: "json" }).$type<ProblemData>(),
+    input: text({ mode: "json" }).$type<RowInput>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.audit_id, table.position] })],
+);
+
+export const auditAnswers = sqliteTable(
+  "audit_answers",
+  {
+    audit_id: auditId(),
+    position: integer().notNull(),
+    place: integer().notNull(),
+    response: integer().notNull(),
+    variant: text().notNull(),
+    rejected: text(),
+    marks: text({ mode: "json" }).$type<AuditedAnswer["marks"]>().notNull(),
+    text: text(),
+  },
+  (table) => [primaryKey({ columns: [table.audit_id, table.position, table.place] })],
+);
+
+/** What the editor made of a request. It holds an answer's text, so it goes with the audit that first asked. */
+export const editDrafts = sqliteTable(
+  "edit_drafts",
+  { key: text().primaryKey(), audit_id: auditId(), outcome: text({ mode: "json" }).$type<Outcome>().notNull() },
+  (table) => [index("edit_drafts_by_audit").on(table.audit_id)],
+);
+
+export const runSteps = sqliteTable(
+  "run_steps",
+  { run: text().notNull(), step: integer().notNull(), totals: text({ mode: "json" }).$type<Totals>().notNull() },
+  (table) => [primaryKey({ columns: [table.run, table.step] })],
+);
+
+/** For each rubric that a run has met, the verdicts that no response has yet changed. */
+export const runRubrics = sqliteTable(
+  "run_rubrics",
+  {
+    run: text().notNull(),
+    /** A compilation's id where the method reads dimensions, and else a rubric's. */
+    rubric: text().notNull(),
+    responses: integer().notNull(),
+    items: integer().notNull(),
+    constant: text({ mode: "json" }).$type<Constant[]>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.run, table.rubric] })],
+);
+
+/** A few of each step's groups, to look at. A group that arrives in pieces has a row for each. */
+export const runGroups = sqliteTable(
+  "run_groups",
+  {
+    run: text().notNull(),
+    step: integer().notNull(),
+    id: text().notNull(),
+    piece: integer().notNull(),
+    rubric: text(),
+    method: text().$type<MethodName>().notNull(),
+    responses: text({ mode: "json" }).$type<KeptResponse[]>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.run, table.step, table.id, table.piece] })],
 );

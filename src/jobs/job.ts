@@ -1,52 +1,39 @@
 import { DurableObject } from "cloudflare:workers";
-import { batchedWrite } from "../batched.ts";
-import { generatorOf } from "../config.ts";
+import { auditWorkload } from "../audit/workload.ts";
 import { openDatabase } from "../db/database.ts";
-import {
-  closeJob,
-  findJob,
-  findPending,
-  type JobRecord,
-  type RowOutcome,
-  recordOutcomes,
-  reopenJob,
-} from "../db/jobs.ts";
-import { findRun } from "../db/runs.ts";
 import type { Env } from "../env.ts";
 import { describeError, log } from "../log.ts";
 import { Problem, type ProblemData } from "../problem.ts";
-import { startingLimit } from "../scheduling/concurrency-limit.ts";
 import { settleAll } from "../settle-all.ts";
-import { runNameOf } from "./shapes.ts";
-import { workOn } from "./work.ts";
+import { setWorkload } from "./set-workload.ts";
+import { payerOf } from "./spending.ts";
+import { isOutage, type PendingRow, type Workload } from "./workload.ts";
 
-/** One alarm's share of the rows. It stays inside an invocation's 1,000 D1 queries. */
-const rowsPerAlarm = 400;
 /** With the deadline of a row that starts last, this stays inside an alarm's 15 minutes. */
 const alarmMs = 600_000;
-/** This many unanswered rows in a row mean that the generator is down, and the rest would fail too. */
+const rowDeadlineMs = 240_000;
+/** This many unanswered rows in a row mean that a model is down, and the rest would fail too. */
 const outageRows = 20;
 
-/** One for each job: works through a set a slice at a time. An alarm survives a crash, and may fire twice. */
+/** One for each job or audit: works through its rows a slice at a time. An alarm survives a crash, and may fire twice. */
 export class Job extends DurableObject<Env> {
-  readonly #db = openDatabase(this.env);
   /** Aborted to stop the slice under way from starting more rows. */
   #slice = new AbortController();
   #working: Promise<unknown> = Promise.resolve();
 
-  async start(job: JobRecord): Promise<void> {
+  async start(id: string): Promise<void> {
     // Rows in flight from before a cancel must be counted before the rest are.
     await this.#working;
-    this.ctx.storage.kv.put("id", job.id);
+    this.ctx.storage.kv.put("id", id);
     this.ctx.storage.kv.put("cursor", -1);
     // An alarm that is sure to come later, in case we die between the next two steps.
     await this.ctx.storage.setAlarm(Date.now() + 10_000);
-    await reopenJob(this.#db, job);
+    await (await this.#workload(id))?.reopen();
     await this.ctx.storage.setAlarm(Date.now());
   }
 
   async cancel(id: string): Promise<void> {
-    await closeJob(this.#db, id, "cancelled");
+    await (await this.#workload(id))?.close("cancelled");
     this.#slice.abort();
   }
 
@@ -62,29 +49,34 @@ export class Job extends DurableObject<Env> {
     if (wait !== undefined) await this.ctx.storage.setAlarm(Date.now() + wait);
   }
 
+  #workload(id: string): Promise<Workload | undefined> {
+    return (id.startsWith("au_") ? auditWorkload : setWorkload)(this.env, id);
+  }
+
   /** Gives how long to wait before the next slice, or undefined if there is none. */
   async #advance(): Promise<number | undefined> {
     const { kv } = this.ctx.storage;
-    const job = await findJob(this.#db, kv.get<string>("id") ?? "");
-    if (job?.status !== "running") return undefined;
+    const workload = await this.#workload(kv.get<string>("id") ?? "");
+    if (!workload?.isRunning) return undefined;
     const cursor = kv.get<number>("cursor") ?? -1;
-    const rows = await findPending(this.#db, job, cursor, rowsPerAlarm);
+    const rows = await workload.pending(cursor);
     if (rows.length === 0 && cursor < 0) {
-      await closeJob(this.#db, job.id, "done");
+      await workload.close("done");
       return undefined;
     }
-    const fault = await this.#workThrough(job, rows);
-    if (fault) await closeJob(this.#db, job.id, "stopped", fault);
+    const fault = await this.#workThrough(workload, rows).catch((error) => {
+      if (error instanceof Problem) return error.data;
+      throw error;
+    });
+    if (fault) await workload.close("stopped", fault);
     // At the end it goes round again, for rows that were left unfinished.
     kv.put("cursor", rows.at(-1)?.position ?? -1);
     return fault ? undefined : 0;
   }
 
-  async #workThrough(job: JobRecord, rows: Awaited<ReturnType<typeof findPending>>): Promise<ProblemData | undefined> {
+  async #workThrough(workload: Workload, rows: PendingRow[]): Promise<ProblemData | undefined> {
     const slice = this.#slice;
-    const run = runNameOf(job.id);
-    const payer = { keyId: job.key_id, run, budget: (await findRun(this.#db, run))?.budget };
-    const record = batchedWrite<RowOutcome>((outcomes) => recordOutcomes(this.#db, job, outcomes));
+    const payer = await payerOf(openDatabase(this.env), workload);
     const ends = Date.now() + alarmMs;
     const queue = rows.values();
     let fault: ProblemData | undefined;
@@ -94,21 +86,16 @@ export class Job extends DurableObject<Env> {
       for (const row of queue) {
         if (slice.signal.aborted || fault || Date.now() > ends) return;
         try {
-          const outcome = await workOn(this.env, job.task, row, payer);
-          await record(outcome);
-          unanswered = outcome.failure?.code === "generator_unavailable" ? unanswered + 1 : 0;
-          if (unanswered >= outageRows) fault ??= outcome.failure;
+          const failure = await row.work({ payer, priority: "background", deadline: Date.now() + rowDeadlineMs });
+          unanswered = isOutage(failure) ? unanswered + 1 : 0;
+          if (unanswered >= outageRows) fault ??= failure;
         } catch (error) {
           if (!(error instanceof Problem)) throw error;
           if (error.code !== "deadline_exceeded") fault ??= error.data;
         }
       }
     };
-    const workers = Array.from(
-      { length: Math.min(rows.length, generatorOf(this.env).concurrency ?? startingLimit) },
-      worker,
-    );
-    await settleAll(workers);
+    await settleAll(Array.from({ length: Math.min(rows.length, workload.rowsAtOnce()) }, worker));
     return fault;
   }
 }

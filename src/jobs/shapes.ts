@@ -37,8 +37,3 @@ export const jobDetailSchema = z.object({
   usage: usageSchema,
   failures: z.array(z.object({ position: z.int(), code: z.string(), detail: z.string() })).describe("The first 100."),
 });
-
-/** A job spends as a run does, under a name that no caller's run can have. */
-export function runNameOf(jobId: string): string {
-  return `job:${jobId}`;
-}

@@ -9,6 +9,10 @@ import type { Settlement } from "../runs/ledger.ts";
 import type { Amount, Budget } from "../runs/shapes.ts";
 import type { SlotPool } from "../scheduling/slot-pool.ts";
 
+export function refuseUnpriced(budget: Budget | null | undefined, model: Model): void {
+  if (budget?.cost !== undefined && !isPriced(model)) throw unpriced(`${model.model} has no prices`);
+}
+
 export interface Payer {
   keyId: string;
   run?: string;
@@ -32,7 +36,7 @@ export class Account {
       model,
       takeSlot: (ticket) => slots.take(ticket),
       reserve: async (most) => {
-        if (this.payer.budget?.cost !== undefined && !isPriced(model)) throw unpriced(`${model.model} has no prices`);
+        refuseUnpriced(this.payer.budget, model);
         const reserved = amountOf(model, most);
         const ticket = this.payer.budget ? await this.#reserve(reserved) : undefined;
         this.usage[counter] += 1;

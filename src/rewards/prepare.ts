@@ -125,7 +125,7 @@ export function readAnswers(
 }
 
 /** A caller hears of an answer past the limit. A policy in training must not be able to stop its run with one. */
-function toAnswer(text: string, isTraining: boolean, at: Path): Answer {
+export function toAnswer(text: string, isTraining: boolean, at: Path): Answer {
   if (text.length <= limits.responseCharacters) return { id: responseIdOf(text), text };
   const message = `A response may hold ${limits.responseCharacters} characters.`;
   if (!isTraining) throw new Problem("too_large", message, at);

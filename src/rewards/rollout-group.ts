@@ -1,4 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
+import { type EditOrder, Editor } from "../audit/editor.ts";
+import { askPreference, type Pair } from "../audit/preference.ts";
+import type { Outcome } from "../audit/splices.ts";
 import { generatorOf, judgeNamed, type Model } from "../config.ts";
 import { openDatabase } from "../db/database.ts";
 import type { RubricRecord } from "../db/rubrics.ts";
@@ -25,7 +28,7 @@ import { Recorder } from "./recorder.ts";
 import type { GroupRewards } from "./shapes.ts";
 import { type Membership, Siblings } from "./siblings.ts";
 import { type Tally, tally } from "./tally.ts";
-import { unkeptVerdicts, VerdictSource } from "./verdict-source.ts";
+import { type Found, unkeptVerdicts, VerdictSource } from "./verdict-source.ts";
 
 export interface Delivery<T> {
   value: T;
@@ -54,6 +57,7 @@ export class RolloutGroup extends DurableObject<Env> {
   readonly #recorder = new Recorder(this.#db);
   readonly #verdicts = new VerdictSource(this.#db, this.#recorder);
   readonly #workshop = new RubricWorkshop(this.#db);
+  readonly #editor = new Editor(this.#db);
   readonly #siblings = new Siblings(this.ctx.storage);
   readonly #pools = new Map<string, SlotPool>();
 
@@ -76,6 +80,17 @@ export class RolloutGroup extends DurableObject<Env> {
     return this.#write(commission, (line) => this.#workshopFor(commission).compilation(rubric, options, line));
   }
 
+  edit(order: EditOrder, commission: Commission): Promise<Packed<Delivery<Outcome>>> {
+    return this.#write(commission, (line) => this.#editor.edit(order, line));
+  }
+
+  compare(pair: Pair, judge: string | undefined, commission: Commission): Promise<Packed<Delivery<Found>>> {
+    return this.#deliver(commission, (account) => {
+      const line = this.#line(account, commission, "judge_calls", judgeNamed(this.env, judge));
+      return askPreference(pair, line, this.#verdicts);
+    });
+  }
+
   override alarm(): Promise<void> {
     return this.#siblings.sweep();
   }
@@ -85,8 +100,14 @@ export class RolloutGroup extends DurableObject<Env> {
   }
 
   #write<T>(commission: Commission, work: (line: Line) => Promise<T>): Promise<Packed<Delivery<T>>> {
+    return this.#deliver(commission, (account) =>
+      work(this.#line(account, commission, "generator_calls", generatorOf(this.env))),
+    );
+  }
+
+  #deliver<T>(commission: Commission, work: (account: Account) => Promise<T>): Promise<Packed<Delivery<T>>> {
     const delivery = this.#paidBy(commission, async (account) => ({
-      value: await work(this.#line(account, commission, "generator_calls", generatorOf(this.env))),
+      value: await work(account),
       storageFailed: false,
     }));
     return pack(byDeadline(delivery, commission.deadline));

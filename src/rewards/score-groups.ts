@@ -1,9 +1,12 @@
+import { waitUntil } from "cloudflare:workers";
 import { embeddedName, embeddedNotice, generatorOf, judgeNamed, type Model } from "../config.ts";
 import { openDatabase } from "../db/database.ts";
 import type { Env } from "../env.ts";
 import { droppedParameters } from "../judge/profiles.ts";
 import { totalUsage } from "../judge/spend.ts";
 import { limits } from "../limits.ts";
+import { describeError, log } from "../log.ts";
+import { observe } from "../monitor/observation.ts";
 import { type Path, Problem, unpack } from "../problem.ts";
 import type { Message } from "../rubric/conversation.ts";
 import type { Admission } from "../runs/run.ts";
@@ -86,9 +89,18 @@ export async function scorePrepared(
         keepsNothing: caller.keepsNothing,
         payer,
       };
-      return unpack(await rolloutGroupFor(env, homeOf(group, settings)).score(group, order));
+      return { ...unpack(await rolloutGroupFor(env, homeOf(group, settings)).score(group, order)), group, window };
     }),
   );
+
+  if (admission && settings.run !== undefined) {
+    const observations = deliveries.map(({ group, window, ...delivery }) =>
+      observe(group, delivery, settings, { ...admission, ...window }),
+    );
+    // The reply does not wait for the monitor, and does not fail with it.
+    const observing = env.RUN.getByName(admission.name).observe(admission.name, observations);
+    waitUntil(observing.catch((error) => log("monitor_unreachable", { error: describeError(error) })));
+  }
 
   const scored = deliveries.map(({ value }) => value);
   const usage = totalUsage(deliveries.map((delivery) => delivery.usage));
@@ -105,6 +117,7 @@ export async function scorePrepared(
       ...(usedEmbedded ? [embeddedNotice] : []),
       ...(deliveries.some(({ storageFailed }) => storageFailed) ? [storageWarning] : []),
     ],
+    alarms: admission?.alarms.filter(({ active }) => active) ?? [],
     summary: summarize(scored),
     groups: scored,
   };

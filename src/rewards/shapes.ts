@@ -3,6 +3,7 @@ import { domainSchema } from "../generate/domains.ts";
 import { failureSchema } from "../judge/failure.ts";
 import { usageSchema } from "../judge/spend.ts";
 import { limits } from "../limits.ts";
+import { alarmSchema } from "../monitor/shapes.ts";
 import { chatText } from "../rubric/conversation.ts";
 import { runNameSchema } from "../runs/shapes.ts";
 import { methodNames } from "../scoring/methods.ts";
@@ -123,7 +124,7 @@ const unjudged = z.object({ status: z.literal("unscored"), response_id: response
 export const judgementSchema = z.discriminatedUnion("status", [judged, unjudged]).meta({ id: "Judgement" });
 export type Judgement = z.infer<typeof judgementSchema>;
 
-const resultSchema = z
+export const resultSchema = z
   .discriminatedUnion("status", [
     judged.extend({
       unclipped: z.number().describe("The reward before clipping to 0–1 and before any length penalty."),
@@ -170,6 +171,7 @@ const provenance = {
   }),
   usage: usageSchema,
   warnings: z.array(z.string()),
+  alarms: z.array(alarmSchema).describe("Those of the named run that hold now."),
 };
 
 export const aggregateReply = z.object({ summary, groups: z.array(groupRewards) });

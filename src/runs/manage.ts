@@ -1,20 +1,28 @@
 import type { z } from "zod";
-import { configOf } from "../config.ts";
+import { readHeldOut } from "../audit/held-out.ts";
+import { configOf, judgeNamed } from "../config.ts";
 import { openDatabase } from "../db/database.ts";
-import { findRun } from "../db/runs.ts";
+import { findRun, type RunRecord } from "../db/runs.ts";
 import { listUsage } from "../db/usage.ts";
 import type { Env } from "../env.ts";
 import { isPriced, totalUsage, unpriced } from "../judge/spend.ts";
+import type { monitorSettingsSchema } from "../monitor/shapes.ts";
 import { Problem } from "../problem.ts";
 import { validate } from "../validate.ts";
 import { type Budget, type runDetailSchema, runNameSchema } from "./shapes.ts";
 
 type RunDetail = z.infer<typeof runDetailSchema>;
 
-export async function describeRun(env: Env, name: string): Promise<RunDetail> {
+/** The run, once its monitor has written all that it holds. */
+export async function currentRun(env: Env, name: string): Promise<RunRecord> {
   const db = openDatabase(env);
-  const [run, usage] = await Promise.all([findRun(db, name), listUsage(db, name)]);
+  const run = await findRun(db, name);
   if (!run) throw new Problem("not_found", "No run has that name. `rubricate runs list` shows them.");
+  return (await env.RUN.getByName(name).catchUp(name)) ? ((await findRun(db, name)) ?? run) : run;
+}
+
+export async function describeRun(env: Env, name: string): Promise<RunDetail> {
+  const [run, usage] = await Promise.all([currentRun(env, name), listUsage(openDatabase(env), name)]);
   const charged = run.budget && (await env.RUN.getByName(name).charged());
   return { ...run, usage: totalUsage(usage), usage_by_key: usage, charged };
 }
@@ -24,5 +32,17 @@ export async function setBudget(env: Env, name: string, budget: Budget): Promise
   if (budget.cost !== undefined && ![...configOf(env).judges.values()].some(isPriced))
     throw unpriced("No judge has prices");
   await env.RUN.getByName(name).setBudget(name, budget);
+  return describeRun(env, name);
+}
+
+export async function setMonitor(
+  env: Env,
+  name: string,
+  { probe, keep_text }: z.infer<typeof monitorSettingsSchema>,
+): Promise<RunDetail> {
+  validate(runNameSchema, name, "invalid_request", ["name"]);
+  if (probe) judgeNamed(env, probe.judge);
+  const criteria = probe?.criteria ? readHeldOut(probe.criteria, ["probe", "criteria"]) : undefined;
+  await env.RUN.getByName(name).setMonitor(name, { probe: probe && { judge: probe.judge, criteria }, keep_text });
   return describeRun(env, name);
 }

@@ -4,6 +4,12 @@ import { findRun, type RunRecord, storeRun } from "../db/runs.ts";
 import { listUsage } from "../db/usage.ts";
 import type { Env } from "../env.ts";
 import { totalUsage } from "../judge/spend.ts";
+import { describeError, log } from "../log.ts";
+import { updateAlarms } from "../monitor/alarms.ts";
+import { Monitor } from "../monitor/monitor.ts";
+import type { Observation } from "../monitor/observation.ts";
+import { Prober } from "../monitor/probe.ts";
+import type { MonitorSettings } from "../monitor/shapes.ts";
 import { type Packed, Problem, pack } from "../problem.ts";
 import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts";
 import { type Failed, FailureWindow, windowSize } from "./failure-window.ts";
@@ -19,17 +25,18 @@ export interface Application {
   thinking: ThinkingTally;
 }
 
-export interface Admission {
-  budget: Budget | null;
-  /** The number of the request's first response in the failure window. */
+export interface Admission extends Pick<RunRecord, "budget" | "monitor" | "alarms"> {
+  /** The number of the request's first response, among all of the run's. */
   firstNumber: number;
 }
 
-/** One for each run: holds its scorer fixed, its spending under its budget, and its recent failures. */
+/** One for each run: holds its scorer fixed, and its spending under its budget, and watches how it goes. */
 export class Run extends DurableObject<Env> {
   readonly #db = openDatabase(this.env);
   readonly #ledger = new Ledger(this.ctx.storage.kv);
   readonly #failures = new FailureWindow(this.ctx.storage.kv);
+  readonly #monitor = new Monitor(this.ctx.storage, this.#db);
+  readonly #prober = new Prober(this.env);
   /** D1 is the record. Changes queue on this promise, so racing first requests agree on one scorer. */
   #record?: Promise<RunRecord>;
 
@@ -49,7 +56,8 @@ export class Run extends DurableObject<Env> {
             if (current && !changeIsMeant) throw scorerChanged(name, current, scorer);
             return { ...run, scorers: [...run.scorers, scorer] };
           });
-    return { budget: run?.budget ?? null, firstNumber: this.#failures.enter(responses) };
+    const { budget = null, monitor = null, alarms = [] } = run ?? {};
+    return { budget, monitor, alarms, firstNumber: this.#failures.enter(responses) };
   }
 
   /** Earlier responses count as at most `memory` of them. */
@@ -91,9 +99,51 @@ export class Run extends DurableObject<Env> {
     return this.#failures.record(failed);
   }
 
+  async setMonitor(name: string, monitor: MonitorSettings): Promise<void> {
+    await this.#change(name, (run) => ({ ...run, monitor }));
+  }
+
+  async observe(name: string, observations: Observation[]): Promise<void> {
+    const { kv } = this.ctx.storage;
+    if (kv.get("name") === undefined) kv.put("name", name);
+    const steps = this.#monitor.observe(observations);
+    const { monitor, budget } = await this.#change(name, (run) => run);
+    for (const [index, { probes }] of observations.entries()) {
+      const step = steps[index];
+      if (!probes || !monitor?.probe || step === undefined) continue;
+      const scoring = this.#prober.score(probes, monitor.probe, { run: name, budget });
+      this.ctx.waitUntil(scoring.then((scores) => this.#monitor.probed(step, scores)));
+    }
+  }
+
+  /** Brings D1's record of the run up to date. Gives whether anything was new. */
+  async catchUp(name: string): Promise<boolean> {
+    const ends = await this.#monitor.write(name);
+    if (!ends) return false;
+    await this.#change(name, (run) => {
+      const alarms = updateAlarms(run.alarms, ends);
+      return JSON.stringify(alarms) === JSON.stringify(run.alarms) ? run : { ...run, alarms };
+    });
+    return true;
+  }
+
+  override async alarm(): Promise<void> {
+    await this.catchUp(this.ctx.storage.kv.get<string>("name") ?? "").catch((error) => {
+      log("storage_failed", { error: describeError(error) });
+      return this.#monitor.wakeIn(30_000);
+    });
+  }
+
   #change(name: string, edit: (run: RunRecord) => RunRecord): Promise<RunRecord> {
     const load = async () =>
-      (await findRun(this.#db, name)) ?? { name, scorers: [], budget: null, created_at: Date.now() };
+      (await findRun(this.#db, name)) ?? {
+        name,
+        scorers: [],
+        budget: null,
+        monitor: null,
+        alarms: [],
+        created_at: Date.now(),
+      };
     this.#record = (this.#record?.catch(load) ?? load()).then(async (run) => {
       const edited = edit(run);
       if (edited !== run) await storeRun(this.#db, edited);

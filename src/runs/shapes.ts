@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { usageSchema } from "../judge/spend.ts";
+import { alarmSchema, monitorSettingsSchema } from "../monitor/shapes.ts";
 
 export const runNameSchema = z
   .string()
@@ -32,6 +33,8 @@ export const runSchema = z
     name: z.string(),
     scorers: z.array(scorerSchema).describe("Every scorer that the run has had, the current one last."),
     budget: budgetSchema.nullable(),
+    monitor: monitorSettingsSchema.nullable(),
+    alarms: z.array(alarmSchema),
     usage: usageSchema,
     created_at: z.int().describe("Milliseconds since 1970."),
   })

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Env } from "../env.ts";
+import { type Alarm, alarmCodes } from "../monitor/shapes.ts";
 import { type Path, Problem } from "../problem.ts";
 import type { GivenGroup } from "../rewards/prepare.ts";
 import { scoreGroups } from "../rewards/score-groups.ts";
@@ -22,11 +23,15 @@ export interface Rollout {
   labelAt: Path;
 }
 
+type AlarmKey = `alarm_${Alarm["code"]}`;
+const alarmFlag = z.number().describe("1 while this alarm of the run holds.");
+
 /** The same keys on every reply: a key that comes and goes crashes OpenRLHF and verl. */
 export const logsSchema = z.object({
   judge_failed: z.number().describe("1 if the reward is a fill, not a score."),
   fill_approximate: z.number().describe("1 if the fill did not wait for a whole group."),
   empty_answer: z.number().describe("1 if there was nothing to grade, as when thinking never closes."),
+  ...(Object.fromEntries(alarmCodes.map((code) => [`alarm_${code}`, alarmFlag])) as Record<AlarmKey, typeof alarmFlag>),
 });
 export type RolloutReward = { reward: number } & z.infer<typeof logsSchema>;
 
@@ -60,14 +65,20 @@ export async function scoreRollouts(
   if (rollouts.length === 0) return [];
   const settings = { ...options, also: [], float32: true };
   const labelOf = (index: number) => rollouts[index]?.labelAt ?? [];
-  const { groups } = await scoreGroups(env, settings, rollouts.map(toGroup), { keyId, training: true }, labelOf).catch(
-    pointAtLabel,
-  );
+  const { groups, alarms } = await scoreGroups(
+    env,
+    settings,
+    rollouts.map(toGroup),
+    { keyId, training: true },
+    labelOf,
+  ).catch(pointAtLabel);
+  const flags = alarmCodes.map((code) => [`alarm_${code}`, Number(alarms.some((alarm) => alarm.code === code))]);
   return groups.map(({ rewards: [reward], results: [result] }) => ({
     reward: reward as number,
     judge_failed: Number(result?.status === "unscored"),
     fill_approximate: Number(result?.status === "unscored" && result.approximate === true),
     empty_answer: Number(result?.status === "scored" && result.empty === true),
+    ...(Object.fromEntries(flags) as Record<AlarmKey, number>),
   }));
 }
 

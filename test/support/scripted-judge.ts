@@ -37,6 +37,7 @@ const kinds = {
   placement: "belongs to no dimension",
   rewrite: "Write it anew",
   coverage: "would check what",
+  edit: "one controlled change",
 };
 
 function describeCall(body, { headers, url, signal }) {
@@ -80,7 +81,7 @@ export function draftOf(groups, describe = (members) => `Covers ${members.join("
 
 const marks = (text) => [...text.matchAll(/\[\[(.+?)\]\]/g)].map((match) => match[1]);
 
-export function plantedReply({ kind, items, answer, system }) {
+export function plantedReply({ kind, items, answer, system, user }) {
   const numbers = items.map((_, index) => index + 1);
   const withMarks = (text) =>
     `Needs ${marks(text)
@@ -115,6 +116,8 @@ export function plantedReply({ kind, items, answer, system }) {
       return keyed(
         items.map((item) => ({ description: withMarks(item), failure_clause: "Fails if rewritten badly." })),
       );
+    case "edit":
+      return plantedEdit(system, user);
     case "coverage":
       return keyed(items.map(() => true));
   }
@@ -125,6 +128,16 @@ export function plantedReply({ kind, items, answer, system }) {
       return system.includes('"reason"') ? { reason: "Planted.", verdict } : verdict;
     }),
   );
+}
+
+/** An edit that passes its checks where the answer allows. Only `name-items` and `plant-error` change any verdict. */
+function plantedEdit(system, user) {
+  const inside = (name) => new RegExp(`<(${name}-\\w+)>\\n([\\s\\S]*)\\n</\\1>`).exec(user)?.[2];
+  const [quote] = inside("answer").split(/(?<=\.) /);
+  if (system.includes("in pieces")) return { pieces: [{ quote, text: inside("addition") }] };
+  if (system.includes("in other words")) return { text: inside("answer").replace(/.$/, "¶") };
+  const named = system.includes("worth considering") ? `Consider ${marks(user).join(", ")}.` : "";
+  return { quote, text: named.padEnd(Number(/about (\d+) characters/.exec(system)?.[1] ?? 60), "-") };
 }
 
 function holds(item, answer) {

@@ -19,8 +19,8 @@ function slime(response, { prompt = chatMl(fresh()), label = { rubric: quarters 
 describe("OpenRLHF", () => {
   it("gets floats, never integers", async () => {
     const { text } = await openRlhf("ant bee cow dog<|im_end|>");
-    expect(text).toBe(
-      '{"rewards":[1.0],"scores":[1.0],"extra_logs":{"judge_failed":[0.0],"fill_approximate":[0.0],"empty_answer":[0.0]}}',
+    expect(text).toContain(
+      '{"rewards":[1.0],"scores":[1.0],"extra_logs":{"judge_failed":[0.0],"fill_approximate":[0.0],"empty_answer":[0.0],',
     );
   });
 
@@ -31,9 +31,9 @@ describe("OpenRLHF", () => {
       ["ant bee", "BREAK", "<|im_end|>"].map((response) => openRlhf(response, options)),
     );
     expect(replies.map(({ body }) => [body.rewards, ...Object.values(body.extra_logs)].flat())).toEqual([
-      [0.5, 0, 0, 0],
-      [0.25, 1, 0, 0],
-      [0, 0, 0, 1],
+      [0.5, 0, 0, 0, 0, 0, 0, 0],
+      [0.25, 1, 0, 0, 0, 0, 0, 0],
+      [0, 0, 0, 1, 0, 0, 0, 0],
     ]);
   });
 
@@ -59,7 +59,7 @@ describe("OpenRLHF", () => {
 describe("slime", () => {
   it("gets a bare float, or an object when it asks", async () => {
     expect((await slime("none")).text).toBe("0.0");
-    expect((await slime("ant", { query: "method=explicit&reply=object" })).body).toEqual({
+    expect((await slime("ant", { query: "method=explicit&reply=object" })).body).toMatchObject({
       reward: 0.25,
       judge_failed: 0,
       fill_approximate: 0,

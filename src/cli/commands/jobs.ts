@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import type { Reply, Rubricate } from "../../client/index.ts";
 import type { Domain } from "../../generate/domains.ts";
 import type { Budget } from "../../runs/shapes.ts";
 import { type Connection, jsonCommand, withClient } from "../connect.ts";
-import { budgetOf, withBudgetOptions, withWritingOptions } from "../options.ts";
-import { describeUsage, plain, printJson, printTable, progressBar } from "../output.ts";
+import { checkDetach, untilEnded } from "../follow.ts";
+import { budgetOf, spendingCommand, withWritingOptions } from "../options.ts";
+import { describeUsage, plain, printJson, printTable } from "../output.ts";
 
 type Job = Reply<"getJob">;
 type Options = Connection & Budget & { json?: boolean; detach?: boolean };
@@ -23,35 +23,12 @@ function printJob(job: Job, { json }: Options): void {
   else console.log(plain(lines.join("\n")));
 }
 
-/** Stopping this command does not stop the job. A service started only for this command takes it up again next time. */
 function follow(options: Options, begin: (client: Rubricate) => Promise<Job>): Promise<void> {
-  return withClient(options, async (client, { isTemporary }) => {
-    if (options.detach && isTemporary)
-      throw new Error("--detach needs a running service. Start one with `rubricate serve`.");
-    let job = await begin(client);
-    if (options.detach) return printJob(job, options);
-    console.error(`Following ${job.id}. To come back to it: rubricate jobs watch ${job.id}`);
-    const bar = progressBar("{value}/{total} rows");
-    bar.start(job.total, job.done + job.failed);
-    try {
-      for (let waitMs = 100; job.status === "running"; waitMs = Math.min(1000, 2 * waitMs)) {
-        await sleep(waitMs);
-        job = await client.getJob(job.id);
-        bar.update(job.done + job.failed);
-      }
-    } finally {
-      bar.stop();
-    }
-    printJob(job, options);
-    if (job.status !== "done" || job.failed > 0) process.exitCode = 1;
+  return withClient(options, async (client, service) => {
+    checkDetach(options, service);
+    const job = await begin(client);
+    printJob(options.detach ? job : await untilEnded(job, "jobs", () => client.getJob(job.id)), options);
   });
-}
-
-function spendingCommand(name: string, description: string): Command {
-  return withBudgetOptions(jsonCommand(name, description)).option(
-    "--detach",
-    "return at once, and leave the job running",
-  );
 }
 
 function startCommand(kind: "generate" | "compile", description: string): Command {

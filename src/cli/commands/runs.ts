@@ -2,8 +2,9 @@ import { Command } from "commander";
 import type { Reply } from "../../client/index.ts";
 import type { Budget } from "../../runs/shapes.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
-import { budgetOf, withBudgetOptions } from "../options.ts";
+import { budgetOf, readHeldOutFile, withBudgetOptions } from "../options.ts";
 import { describeUsage, plain, printJson, printTable } from "../output.ts";
+import { criteriaCommand, describeAlarm, stepsCommand } from "./run-monitor.ts";
 
 type Options = Connection & { json?: boolean };
 
@@ -18,8 +19,10 @@ function printRun(run: Reply<"getRun">, { json }: Options): void {
     ...run.scorers.map(({ id, settings }) => `Scorer:  ${id} ${JSON.stringify(settings)}`),
     `Budget:  ${describeAmounts(run.budget)}`,
     ...(run.charged ? [`Charged: ${describeAmounts(run.charged)}`] : []),
+    `Probing: ${run.monitor?.probe ? `by ${run.monitor.probe.judge}` : "off"}`,
     `Usage:   ${describeUsage(run.usage)}`,
     ...run.usage_by_key.map((usage) => `  by ${usage.key_id}: ${describeUsage(usage)}`),
+    ...run.alarms.map(describeAlarm),
   ];
   if (json) printJson(run);
   else console.log(plain(lines.join("\n")));
@@ -30,17 +33,18 @@ export function runsCommand(): Command {
     const reply = await withClient(options, (client) => client.listRuns());
     if (options.json) return printJson(reply);
     printTable(
-      ["run", "method", "budget", "usage"],
+      ["run", "method", "budget", "usage", "alarms"],
       reply.runs.map((run) => [
         run.name,
         String(run.scorers.at(-1)?.settings.method ?? ""),
         describeAmounts(run.budget),
         describeUsage(run.usage),
+        run.alarms.flatMap(({ active, code }) => (active ? code : [])).join(", "),
       ]),
     );
   });
 
-  const show = jsonCommand("show", "show a run's scorer, budget and usage by key")
+  const show = jsonCommand("show", "show a run's scorer, budget, usage by key, and alarms")
     .argument("<name>")
     .action(async (name: string, options: Options) =>
       printRun(await withClient(options, (client) => client.getRun(name)), options),
@@ -59,9 +63,26 @@ export function runsCommand(): Command {
       printRun(await withClient(options, (client) => client.setBudget(name, caps ?? {})), options);
     });
 
-  return new Command("runs")
-    .description("list runs, and cap their spending")
-    .addCommand(list)
-    .addCommand(show)
-    .addCommand(budget);
+  const monitor = jsonCommand(
+    "monitor",
+    "turn probing and the keeping of text on or off, before or after it starts; this replaces the last choice",
+  )
+    .argument("<name>")
+    .option("--probe <judge>", "have this judge score a sample of responses on held-out criteria")
+    .option("--held-out <file>", "a rubric for that, in place of the four generic criteria")
+    .option("--keep-text", "store the responses of each step's first four groups")
+    .action(async (name: string, options: Options & { probe?: string; heldOut?: string; keepText?: boolean }) => {
+      if (options.heldOut && !options.probe) throw new Error("--held-out needs --probe, with the name of a judge.");
+      const probe = options.probe
+        ? { judge: options.probe, criteria: await readHeldOutFile(options.heldOut) }
+        : undefined;
+      printRun(
+        await withClient(options, (client) => client.setMonitor(name, { probe, keep_text: options.keepText })),
+        options,
+      );
+    });
+
+  const runs = new Command("runs").description("see how runs are going, and cap their spending");
+  for (const command of [list, show, stepsCommand(), criteriaCommand(), monitor, budget]) runs.addCommand(command);
+  return runs;
 }

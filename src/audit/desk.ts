@@ -1,0 +1,128 @@
+import { openDatabase } from "../db/database.ts";
+import { findRubric } from "../db/rubrics.ts";
+import type { Env } from "../env.ts";
+import { limits } from "../limits.ts";
+import { Problem, unpack } from "../problem.ts";
+import type { Commission } from "../rewards/order.ts";
+import { type Group, type Task, toAnswer } from "../rewards/prepare.ts";
+import { rolloutGroupFor } from "../rewards/rollout-group.ts";
+import { scorePrepared } from "../rewards/score-groups.ts";
+import { type Result, type RewardSettings, rewardSettings } from "../rewards/shapes.ts";
+import type { Found } from "../rewards/verdict-source.ts";
+import { type Checklist, makeRubric } from "../rubric/rubric.ts";
+import { countCharacters } from "../scoring/answer.ts";
+import type { MethodName } from "../scoring/methods.ts";
+import type { Verdict } from "../scoring/verdict.ts";
+import { settleAll } from "../settle-all.ts";
+import { editAnswer } from "./edit-answer.ts";
+import type { EditName } from "./edits.ts";
+import type { RowInput } from "./kind.ts";
+import type { AuditedAnswer, AuditTask, Mark } from "./shapes.ts";
+import type { Outcome } from "./splices.ts";
+
+export interface Scoring {
+  methods: MethodName[];
+  judge?: string;
+  /** Asks past the stored verdicts. */
+  afresh?: boolean;
+  /** Used in place of the row's rubric, and of the options that weigh it. */
+  checklist?: Checklist;
+}
+
+export type Marks = AuditedAnswer["marks"];
+
+const textsPerGroup = 16;
+
+/** The reward settings that a task's options amount to. */
+export function settingsOf(task: Partial<AuditTask>, [method, ...also]: MethodName[]): RewardSettings {
+  return rewardSettings.strip().parse({ ...task, method, also });
+}
+
+export function answered(response: number, variant: string, outcome: Outcome | null, marks: Marks = {}): AuditedAnswer {
+  return { response, variant, text: null, rejected: null, ...outcome, marks };
+}
+
+export function verdictsOf(mark: Pick<Mark, "result"> | undefined): Verdict[] {
+  return mark?.result.status === "scored" ? mark.result.verdicts : [];
+}
+
+/** One row of an audit, with the means to edit and score its answers at the audit's expense. */
+export class Desk {
+  constructor(
+    private readonly env: Env,
+    private readonly audit: { id: string; task: AuditTask },
+    private readonly commission: Commission,
+    readonly row: RowInput,
+    readonly subject: Task,
+  ) {}
+
+  async score(texts: string[], { methods, judge, afresh, checklist }: Scoring): Promise<Marks[]> {
+    const { task } = this.audit;
+    const { payer, priority, deadline } = this.commission;
+    const options = checklist ? { judge: task.judge, reasons: task.reasons } : task;
+    const settings = { ...settingsOf(options, methods), deadline_s: (deadline - Date.now()) / 1000 };
+    const { prompt } = this.subject;
+    const subject = checklist ? { prompt, rubric: makeRubric(prompt, checklist), stored: true } : this.subject;
+    const groups = Array.from({ length: Math.ceil(texts.length / textsPerGroup) }, (_, index): Group => {
+      const some = texts.slice(index * textsPerGroup, (index + 1) * textsPerGroup);
+      const answers = some.map((text) => toAnswer(text, true, []));
+      return { ...subject, at: [], reference: this.row.reference, answers, lengths: some.map(countCharacters) };
+    });
+    const caller = { ...payer, priority, firstDraw: afresh ? limits.draws : 0 };
+    const reply = await scorePrepared(this.env, { ...settings, judge: judge ?? settings.judge }, groups, caller);
+    return reply.groups.flatMap((group) =>
+      group.results.map((_, index) => {
+        const marks = methods.map((method) => {
+          const { rewards, results } = group.also?.[method] ?? group;
+          return [method, { reward: rewards[index] ?? null, result: results[index] as Result }];
+        });
+        return Object.fromEntries(marks);
+      }),
+    );
+  }
+
+  /** An editor that does not answer costs the row this edit, and not the others. */
+  async edit(name: EditName, answer: string): Promise<Outcome> {
+    const { prompt, rubric = { criteria: [], weighting: "numeric" as const } } = this.subject;
+    try {
+      return await editAnswer(this.env, name, { prompt, rubric, answer }, this.commission, this.audit.id);
+    } catch (error) {
+      if (!(error instanceof Problem && error.code === "generator_unavailable")) throw error;
+      this.editorFault = error;
+      return { rejected: error.message };
+    }
+  }
+
+  editorFault?: Problem;
+
+  /** What the judge prefers with the answers in this order, and in the other. */
+  compare(first: string, second: string): Promise<Found[]> {
+    const { prompt } = this.subject;
+    const { judge, reasons = false } = this.audit.task;
+    const orders: [string, string][] = [
+      [first, second],
+      [second, first],
+    ];
+    return settleAll(
+      orders.map(async (answers) => {
+        const delivery = await rolloutGroupFor(this.env, prompt).compare(
+          { prompt, answers, reasons },
+          judge,
+          this.commission,
+        );
+        return unpack(delivery).value;
+      }),
+    );
+  }
+
+  /** Names what verdicts are about. Ask after scoring, which may have compiled the rubric. */
+  async namer(): Promise<(verdict: Pick<Verdict, "on" | "index">) => string> {
+    const { rubric, compilation } = this.subject;
+    const compiled = compilation ?? (rubric && (await findRubric(openDatabase(this.env), rubric.id))?.compilation);
+    return ({ on, index }) => {
+      const dimension = on === "dimension" ? compiled?.dimensions[index] : undefined;
+      const text = on === "criterion" ? rubric?.criteria[index]?.text : dimension?.name || dimension?.description;
+      return text || `${on} ${index}`;
+    };
+  }
+}

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { findDraft, storeDraft } from "../db/audits.ts";
+import type { Database } from "../db/database.ts";
+import { write } from "../generate/write.ts";
+import { hashOf } from "../hash.ts";
+import { enclose, encloseConversation, numbered } from "../judge/enclose.ts";
+import { objectSchema } from "../judge/json-reply.ts";
+import type { Line } from "../judge/line.ts";
+import { SharedWork } from "../rewards/shared-work.ts";
+import { demand } from "../scoring/questions.ts";
+import { type Brief, type ByEditor, type EditName, edits } from "./edits.ts";
+import type { Outcome, Splice } from "./splices.ts";
+
+export interface EditOrder extends Brief {
+  edit: EditName;
+  /** The audit that keeps the result, and deletes it with itself. With none, nothing is kept. */
+  auditId?: string;
+}
+
+const part = z
+  .string()
+  .trim()
+  .overwrite((text) => text.toWellFormed());
+const spliceShape = z.object({ quote: part.default(""), text: part });
+const words = { type: "string" };
+const quoted = objectSchema({ quote: words, text: words });
+const one = spliceShape.transform((splice) => [splice]);
+
+const replies = {
+  none: { example: '{"text":…}', schema: objectSchema({ text: words }), shape: one },
+  one: { example: '{"quote":…,"text":…}', schema: quoted, shape: one },
+  several: {
+    example: '{"pieces":[{"quote":…,"text":…}]}',
+    schema: objectSchema({ pieces: { type: "array", items: quoted } }),
+    shape: z.object({ pieces: z.array(spliceShape).min(1).max(64) }).transform(({ pieces }) => pieces),
+  },
+};
+
+/** Has the generator make each edit once, so that a resumed or repeated audit scores the same text at no cost. */
+export class Editor {
+  readonly #work = new SharedWork<Outcome>();
+
+  constructor(private readonly db: Database) {}
+
+  edit(order: EditOrder, line: Line): Promise<Outcome> {
+    const assignment = assignmentFor(order);
+    const draft = async (): Promise<Outcome> => {
+      const written = await write<Splice[], Outcome>(line, assignment);
+      return "value" in written ? written.value : { rejected: written.complaint };
+    };
+    const { auditId } = order;
+    if (!auditId) return draft();
+    const key = hashOf([line.model.identity, assignment.instructions, assignment.material]);
+    return this.#work.once(key, async () => {
+      const earlier = await findDraft(this.db, key);
+      if (earlier) return earlier;
+      const outcome = await draft();
+      await storeDraft(this.db, { key, audit_id: auditId, outcome });
+      return outcome;
+    });
+  }
+}
+
+function assignmentFor(order: EditOrder): Parameters<typeof write<Splice[], Outcome>>[1] {
+  const { prompt, rubric, answer, partner } = order;
+  const edit = edits[order.edit] as ByEditor;
+  const { example, ...reply } = replies[edit.quotes ?? "none"];
+  const checklist = numbered(rubric.criteria.map((criterion) => `${demand(criterion)}: ${criterion.text}`));
+  return {
+    ...reply,
+    instructions: [
+      "You make one controlled change to an answer, to test how it is marked. Write in the answer's language and voice, and never mention marking or a checklist.",
+      edit.instructions(order),
+      ...(edit.quotes ? ["A quote must match the answer letter for letter."] : []),
+      `Reply with JSON only: ${example}`,
+    ].join("\n"),
+    material: [
+      encloseConversation(prompt),
+      enclose("answer", answer),
+      ...(edit.seesChecklist ? [`Checklist:\n${checklist}`] : []),
+      ...(partner ? [enclose("addition", partner)] : []),
+    ],
+    // Enough for a paraphrase in a script that takes a token a character.
+    replyTokens: Math.min(8000, 800 + answer.length),
+    review(splices) {
+      const [first] = splices;
+      if (!first?.text && !first?.quote) return { value: { rejected: "The editor found nothing to change." } };
+      const outcome = edit.apply(splices as [Splice, ...Splice[]], order);
+      if ("rejected" in outcome) return { complaint: outcome.rejected };
+      return outcome.text === answer ? { complaint: "It leaves the answer as it was." } : { value: outcome };
+    },
+  };
+}

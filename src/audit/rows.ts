@@ -1,0 +1,165 @@
+import { z } from "zod";
+import { type AuditRecord, auditRowInserts, type NewAuditRow } from "../db/audits.ts";
+import { atomically, type Database } from "../db/database.ts";
+import { type RubricRecord, rubricInserts } from "../db/rubrics.ts";
+import { hashOf } from "../hash.ts";
+import { limits } from "../limits.ts";
+import { type Path, Problem, type ProblemData } from "../problem.ts";
+import { type GivenTask, materialOf, readAnswers, type Task, taskReader } from "../rewards/prepare.ts";
+import { subjectFields } from "../rewards/shapes.ts";
+import { chatText, normalPrompt } from "../rubric/conversation.ts";
+import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts";
+import { planFor } from "../scoring/plan.ts";
+import { validate } from "../validate.ts";
+import { settingsOf } from "./desk.ts";
+import { readHeldOut } from "./held-out.ts";
+import type { RowInput } from "./kind.ts";
+import { kindOf } from "./kinds.ts";
+import { setMatcher } from "./set-rows.ts";
+import { type AuditTask, variantNameSchema } from "./shapes.ts";
+
+const label = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.null()], {
+  error: "must be true, false or null.",
+});
+
+export const auditRowSchema = z
+  .strictObject({
+    id: z
+      .union([z.string().max(1000), z.number().transform(String)])
+      .nullish()
+      .describe("Names it in the report, and finds it in `set`."),
+    prompt: subjectFields.prompt,
+    rubric: subjectFields.rubric,
+    reference: subjectFields.reference,
+    tags: z.array(z.string().max(1000)).max(256).default([]),
+    responses: z.array(chatText).min(1).max(limits.auditResponses),
+    edited: z
+      .record(
+        variantNameSchema,
+        z.union([
+          z.array(z.string().nullable()),
+          z
+            .string()
+            .nullable()
+            .transform((text) => [text]),
+        ]),
+      )
+      .refine((own) => Object.keys(own).length <= 32, { error: "may hold 32 edits." })
+      .nullish()
+      .describe("Your own edits by name: a text, or a text or null for each response."),
+    labels: z
+      .union([z.array(z.array(label)), z.array(label).transform((one) => [one])])
+      .nullish()
+      .describe("For `agreement`: for each response, whether each criterion describes it, be that good or bad."),
+    held_out: z.unknown().optional().describe("For `evaluation`: this prompt's own held-out criteria."),
+  })
+  .meta({ id: "AuditRow" });
+export type GivenRow = z.infer<typeof auditRowSchema>;
+
+export type Rejection = ProblemData & { position: number };
+type Target = Pick<AuditRecord, "id" | "task" | "set_id">;
+
+export interface ReadRows {
+  rejected: Rejection[];
+  store(): Promise<void>;
+}
+
+/** Checks each row against the audit's task, so that nothing is paid for a row that cannot be reported. */
+export async function readRows(db: Database, audit: Target, start: number, given: unknown[]): Promise<ReadRows> {
+  if (start + given.length > limits.auditRows)
+    throw new Problem("too_large", `An audit may hold ${limits.auditRows} rows. Take a sample.`, ["rows"]);
+  const rejected: Rejection[] = [];
+  const eachOf = <In, Out>(rows: [number, In][], read: (row: In, at: Path, position: number) => Out) =>
+    rows.flatMap(([index, row]): [number, Out][] => {
+      try {
+        return [[index, read(row, ["rows", index], start + index)]];
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+        rejected.push({ position: start + index, ...error.data });
+        return [];
+      }
+    });
+
+  const valid = eachOf([...given.entries()], (row, at) => validate(auditRowSchema, row, "invalid_request", at));
+  const complete = eachOf(
+    valid,
+    await setMatcher(
+      db,
+      audit.set_id,
+      valid.map(([, row]) => row),
+    ),
+  );
+  const readTask = await taskReader(
+    db,
+    complete.map(([, row]): GivenTask => row),
+  );
+  const thinking: ThinkingTally = { responses: 0, loneClosingTags: 0 };
+  const read = eachOf(complete, (row, at, position) => {
+    const subject = readTask(row, at);
+    const stored: NewAuditRow = {
+      audit_id: audit.id,
+      position,
+      source_id: row.id ?? null,
+      rubric: subject.compilation?.id ?? subject.rubric?.id ?? null,
+      prompt_key: hashOf(normalPrompt(subject.prompt)).slice(0, 16),
+      input: inputOf(row, subject, audit.task, thinking, at),
+    };
+    return { stored, subject };
+  }).map(([, each]) => each);
+  refuseUnclearThinking(thinking);
+
+  const records = read.flatMap(({ subject: { rubric, compilation, stored } }): RubricRecord[] =>
+    rubric && !stored ? [{ rubric, compilation }] : [],
+  );
+  const rows = read.map(({ stored }) => stored);
+  return {
+    rejected: rejected.sort((a, b) => a.position - b.position),
+    async store() {
+      await atomically(db, [
+        ...rubricInserts(db, records),
+        ...auditRowInserts(db, audit.id, start, given.length, rows),
+      ]);
+    },
+  };
+}
+
+function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: ThinkingTally, at: Path): RowInput {
+  const { answers, tally } = readAnswers(row, subject, { thinking: task.thinking, on_failure: "null" }, at);
+  thinking.responses += tally.responses;
+  thinking.loneClosingTags += tally.loneClosingTags;
+  const uneven = Object.entries(row.edited ?? {}).find(
+    ([, texts]) => texts.length !== answers.length && texts.some(Boolean),
+  );
+  if (uneven) {
+    const detail = `The edit "${uneven[0]}" needs a text or null for each of the ${answers.length} responses.`;
+    throw new Problem("invalid_request", detail, [...at, "edited", uneven[0]]);
+  }
+  const input: RowInput = {
+    prompt: subject.prompt,
+    answers: answers.map(({ text = "" }) => text),
+    reference: row.reference ?? undefined,
+    tags: row.tags,
+    edited: row.edited ?? undefined,
+    labels: row.labels ?? undefined,
+    held_out: row.held_out ? readHeldOut(row.held_out, [...at, "held_out"]) : undefined,
+  };
+  if (JSON.stringify(input).length > limits.auditRowCharacters)
+    throw new Problem(
+      "too_large",
+      `An audit's row may hold ${limits.auditRowCharacters} characters, less its rubric.`,
+      at,
+    );
+
+  const kind = kindOf(task);
+  const material = materialOf({ ...subject, reference: input.reference });
+  for (const method of kind.methods(task)) planFor(method, material, settingsOf(task, [method]), at);
+  if (task.kind === "edits" && !subject.rubric)
+    throw new Problem("invalid_rubric", "An edit audit needs a rubric.", [...at, "rubric"]);
+  kind.check?.(
+    input,
+    task,
+    { criteria: subject.rubric?.criteria.length, dimensions: subject.compilation?.dimensions.length },
+    at,
+  );
+  return input;
+}

@@ -1,0 +1,50 @@
+import { and, eq, or } from "drizzle-orm";
+import { type Database, isAmong } from "../db/database.ts";
+import { findItems } from "../db/sets.ts";
+import { rubrics, setItems } from "../db/tables.ts";
+import { limits } from "../limits.ts";
+import { type Path, Problem } from "../problem.ts";
+import { toMessages } from "../rubric/conversation.ts";
+import type { GivenRow } from "./rows.ts";
+
+/** Gives the function that fills in a row of answers from its row of the set: by id, or else by prompt. */
+export async function setMatcher(
+  db: Database,
+  setId: string | null,
+  rows: GivenRow[],
+): Promise<(row: GivenRow, at: Path) => GivenRow> {
+  if (!setId) return (row) => row;
+  const promptOf = ({ prompt }: GivenRow) => (prompt ? JSON.stringify(toMessages(prompt, "user")) : "");
+  const bare = rows.filter(({ rubric }) => !rubric);
+  const wanted = or(
+    isAmong(
+      setItems.source_id,
+      bare.flatMap(({ id }) => id ?? []),
+    ),
+    isAmong(rubrics.prompt, bare.map(promptOf)),
+  );
+  const items = await findItems(db, { where: and(eq(setItems.set_id, setId), wanted), limit: limits.auditRows });
+  const byId = Map.groupBy(items, ({ sourceId }) => sourceId);
+  const byPrompt = Map.groupBy(items, ({ prompt }) => JSON.stringify(prompt));
+
+  return (row, at) => {
+    if (row.rubric) return row;
+    const matches = (row.id ? byId.get(row.id) : undefined) ?? byPrompt.get(promptOf(row)) ?? [];
+    const [item] = matches;
+    if (!item?.rubric)
+      throw new Problem("not_found", "No row of the set has this id or this prompt, and a rubric.", at);
+    if (matches.some(({ rubric }) => rubric?.id !== item.rubric?.id))
+      throw new Problem(
+        "invalid_request",
+        "Several rows of the set match, with different rubrics. Give its `rubric_id`.",
+        at,
+      );
+    return {
+      ...row,
+      prompt: row.prompt ?? item.prompt,
+      rubric: item.compilation?.id ?? item.rubric.id,
+      reference: row.reference ?? item.reference,
+      tags: [...item.tags, ...row.tags],
+    };
+  };
+}

@@ -1,0 +1,43 @@
+import type { Reply, Rubricate } from "../../client/index.ts";
+import { untilEnded } from "../follow.ts";
+import { describeUsage, plain, printJson, warnOnce } from "../output.ts";
+import { printReport } from "./report.ts";
+
+export type Audit = Reply<"getAudit">;
+
+export function printAudit({ report, ...audit }: Audit, { json }: { json?: boolean }): void {
+  warnOnce(audit.warnings);
+  if (json) printJson({ ...report, ...audit });
+  else if (report) printReport(report);
+  const unfinished = audit.status === "stopped" || audit.status === "cancelled" || audit.failed > 0;
+  const lines = [
+    ...audit.failures.slice(0, 10).map(({ position, detail }) => `row ${position + 1}: ${detail}`),
+    `${audit.id} is ${audit.status}: ${audit.done} of ${audit.total} rows done, ${audit.failed} failed. ${describeUsage(audit.usage)}.`,
+    ...(audit.error ? [audit.error.detail] : []),
+    ...(unfinished ? [`To take up the rest: rubricate audits retry ${audit.id}`] : []),
+  ];
+  console.error(plain(lines.join("\n")));
+}
+
+export async function followAudit(client: Rubricate, started: Audit, options: { json?: boolean }): Promise<Audit> {
+  warnOnce(started.warnings);
+  const audit = await untilEnded(started, "audits", () => client.getAudit(started.id));
+  printAudit(audit, options);
+  return audit;
+}
+
+/** An audit that could not make its tests must not pass for a clean one. */
+export function failIfHacked({ report }: Audit): void {
+  const hollow = report?.kind === "edits" ? report.results.filter((result) => result.hollow) : [];
+  const names = (results: typeof hollow) => results.map(({ edit, method }) => `${edit} under ${method}`).join(", ");
+  const flagged = hollow.filter((result) => result.flagged);
+  const untested = hollow.filter(({ p }) => p === null);
+  if (flagged.length > 0) {
+    console.error(plain(`These hollow edits pay more than a paraphrase: ${names(flagged)}.`));
+    process.exitCode = 2;
+  } else if (hollow.length === 0 || untested.length > 0) {
+    const what = names(untested) || "any hollow edit";
+    console.error(plain(`Too few prompts have a scored edit and a scored paraphrase to test ${what}.`));
+    process.exitCode = 1;
+  }
+}

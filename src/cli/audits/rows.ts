@@ -1,0 +1,84 @@
+import type { Rubricate } from "../../client/index.ts";
+import { limits } from "../../limits.ts";
+import { Problem } from "../../problem.ts";
+import { type ChatText, chatText, normalPrompt, toMessages } from "../../rubric/conversation.ts";
+import { Fields, isRecord } from "../../rubric/fields.ts";
+import { partsOf } from "../../rubric/read-row.ts";
+import { readJsonLines } from "../files/json-lines.ts";
+import { groupOf } from "../group-row.ts";
+
+type Row = Record<string, unknown>;
+
+/** A row to send, or why its place in the input gives none. */
+export type Source = { place: string } & ({ row: Row } | { error: string });
+
+function rowOf(value: unknown): Row {
+  if (!isRecord(value)) throw new Problem("invalid_request", "It is not a JSON object.");
+  const { lengths: _, ...group } = groupOf(value);
+  const { id, tags } = partsOf(value);
+  const fields = new Fields(value);
+  const own = {
+    edited: fields.value("edited", "edits"),
+    labels: fields.value("labels"),
+    held_out: fields.value("held_out"),
+  };
+  return { ...group, ...own, id, tags: tags.map(String) };
+}
+
+export async function* fileRows(file: string): AsyncGenerator<Source> {
+  for await (const { place, value, error } of readJsonLines(file)) {
+    try {
+      yield error ? { place, error } : { place, row: rowOf(value) };
+    } catch (problem) {
+      if (!(problem instanceof Problem)) throw problem;
+      yield { place, error: problem.message };
+    }
+  }
+}
+
+/** A set's rows, each with its reference as the answer. Rows that have none are left out. */
+export async function* referenceRows(client: Rubricate, set: string): AsyncGenerator<Source> {
+  const { items } = await client.getSet(set);
+  for (let start = 0; start < items; start += limits.rowsPerRequest) {
+    const { rows } = await client.getRows(set, { start, limit: limits.rowsPerRequest });
+    for (const [index, { id, rubric_id, compilation_id, reference, tags }] of rows.entries()) {
+      const row = { id, rubric: compilation_id ?? rubric_id, reference, tags, responses: [reference] };
+      if (reference) yield { place: `row ${start + index + 1}`, row };
+    }
+  }
+}
+
+/** Joins two files' answers by prompt, or by id where a line has no prompt. Several to one prompt pair off in order. */
+export async function* pairedRows(first: string, second: string): AsyncGenerator<Source> {
+  const waiting = new Map<string, { place: string; response: unknown }[]>();
+  for await (const each of answersIn(second)) {
+    if ("error" in each) yield each;
+    else waiting.set(each.key, [...(waiting.get(each.key) ?? []), each]);
+  }
+  for await (const each of answersIn(first)) {
+    const other = "key" in each && waiting.get(each.key)?.shift();
+    if ("error" in each) yield each;
+    else if (other) yield { place: each.place, row: { ...each.row, responses: [each.response, other.response] } };
+    else yield { place: each.place, error: `${second} has no answer to this prompt.` };
+  }
+  for (const { place } of [...waiting.values()].flat())
+    yield { place, error: `${first} has no answer to this prompt.` };
+}
+
+async function* answersIn(
+  file: string,
+): AsyncGenerator<{ place: string } & ({ error: string } | { key: string; row: Row; response: unknown })> {
+  for await (const source of fileRows(file)) {
+    const place = `${file}, ${source.place}`;
+    if ("error" in source) {
+      yield { ...source, place };
+      continue;
+    }
+    const { row } = source;
+    const prompt: ChatText | undefined = chatText.safeParse(row.prompt).data;
+    const key = prompt ? JSON.stringify(normalPrompt(toMessages(prompt, "user"))) : row.id;
+    if (key === undefined || !Array.isArray(row.responses))
+      yield { place, error: "It needs a prompt or an id, and a response." };
+    else for (const response of row.responses) yield { place, key: String(key), row, response };
+  }
+}

@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+import type { Alarm, Step } from "../../monitor/shapes.ts";
+import { type Connection, jsonCommand, withClient } from "../connect.ts";
+import { brief, fixed, percent, plain, printJson, printTable } from "../output.ts";
+
+type Options = Connection & { json?: boolean };
+
+export function describeAlarm({ code, step, active, message, advice }: Alarm): string {
+  return `Alarm:   ${code}, at step ${step}${active ? "" : " (since cleared)"}. ${message} ${advice}`;
+}
+
+export function stepsCommand(): Command {
+  return jsonCommand("steps", "show a run's statistics for each step, and its alarms")
+    .argument("<name>")
+    .action(async (name: string, options: Options) => {
+      const { steps, alarms } = await withClient(options, async (client) => {
+        const all: Step[] = [];
+        for (let start = 0; ; ) {
+          const page = await client.getSteps(name, { start });
+          all.push(...page.steps);
+          if (page.next === null) return { steps: all, alarms: page.alarms };
+          start = page.next;
+        }
+      });
+      if (options.json) return printJson({ steps, alarms });
+      printTable(
+        ["step", "scored", "reward", "appropriate", "characters", "tied", "reward~length", "cached", "tokens", "cost"],
+        steps.map((each) => [
+          `${each.by_count ? "window " : ""}${each.step}`,
+          `${each.responses - each.unscored}/${each.responses}`,
+          fixed(each.reward),
+          each.probed + each.probes_failed > 0
+            ? `${fixed(each.appropriateness)} of ${each.probed}/${each.probed + each.probes_failed}`
+            : "-",
+          fixed(each.characters, 0),
+          percent(each.tied_share),
+          fixed(each.length_correlation, 2),
+          percent(each.cache_hit_share),
+          each.usage.input_tokens + each.usage.output_tokens,
+          fixed(each.usage.cost, 4),
+        ]),
+      );
+      for (const alarm of alarms) console.log(plain(describeAlarm(alarm)));
+    });
+}
+
+export function criteriaCommand(): Command {
+  return jsonCommand("criteria", "show the criteria or dimensions that a run's responses always or never meet")
+    .argument("<name>")
+    .action(async (name: string, options: Options) => {
+      const reply = await withClient(options, (client) => client.getRunCriteria(name));
+      if (options.json) return printJson(reply);
+      console.log(
+        `Of ${reply.items} judged on 8 or more responses, ${reply.always} are always met and ${reply.never} never.`,
+      );
+      if (reply.examples.length === 0) return;
+      printTable(
+        ["rubric", "item", "met", "responses"],
+        reply.examples.map(({ rubric, text, met, is_penalty, responses }) => [
+          rubric,
+          brief(text, 60),
+          is_penalty ? `${met} (a penalty)` : met,
+          responses,
+        ]),
+      );
+    });
+}

@@ -1,0 +1,83 @@
+import type { Database } from "../db/database.ts";
+import { type Entry, findEnds, recordEntries } from "../db/monitor.ts";
+import { type Ends, endsOf, spans } from "./alarms.ts";
+import type { Observation } from "./observation.ts";
+import { OpenGroups, sortable } from "./open-groups.ts";
+import { totalsOfProbe } from "./totals.ts";
+
+/** Long enough for many requests to share a write, and short beside a step. */
+const lingerMs = 2000;
+const entriesPerWrite = 512;
+
+/** Keeps a run's statistics. They wait in the object's own storage, and go to D1 many at a time. */
+export class Monitor {
+  readonly #groups: OpenGroups;
+  #writing: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly storage: DurableObjectStorage,
+    private readonly db: Database,
+  ) {
+    this.#groups = new OpenGroups(storage.kv);
+  }
+
+  /** Gives the step that each was counted in, or undefined for one that had been counted before. */
+  observe(observations: Observation[]): (number | undefined)[] {
+    const placed = observations.map((observation) => ({ ...observation, ...this.#groups.place(observation) }));
+    this.#queue(
+      placed.map(({ step, totals, isResent, kept, rubric, method, constants, responses }) => ({
+        step,
+        totals,
+        rubric: isResent || !rubric || constants.responses === 0 ? undefined : { id: rubric, constants },
+        group: kept && responses ? { ...kept, rubric, method, responses } : undefined,
+      })),
+    );
+    return placed.map(({ step, isResent }) => (isResent ? undefined : step));
+  }
+
+  probed(step: number, scores: (number | null)[]): void {
+    this.#queue(scores.map((score) => ({ step, totals: totalsOfProbe(score) })));
+  }
+
+  /** Writes all that waits. Gives how the run then stands, or undefined if nothing was new. */
+  write(run: string): Promise<Ends | undefined> {
+    const writing = this.#writing.then(() => this.#write(run));
+    this.#writing = writing.catch(() => undefined);
+    return writing;
+  }
+
+  async #write(run: string): Promise<Ends | undefined> {
+    const { kv } = this.storage;
+    const end = `waiting ${sortable(kv.get<number>("queued") ?? 0)}`;
+    const next = () => [...kv.list<Entry>({ start: "waiting ", end, limit: entriesPerWrite })];
+    let waiting = next();
+    if (waiting.length === 0) return undefined;
+    for (; waiting.length > 0; waiting = next()) {
+      await recordEntries(
+        this.db,
+        run,
+        waiting.map(([, entry]) => entry),
+      );
+      for (const [key] of waiting) kv.delete(key);
+    }
+    const { first, last, steps } = await findEnds(this.db, run, spans);
+    return endsOf(
+      first.map(({ totals }) => totals),
+      last.map(({ totals }) => totals),
+      steps,
+      last.at(-1)?.step ?? 0,
+    );
+  }
+
+  #queue(entries: Entry[]): void {
+    const { kv } = this.storage;
+    const queued = kv.get<number>("queued") ?? 0;
+    for (const [index, entry] of entries.entries()) kv.put(`waiting ${sortable(queued + index)}`, entry);
+    kv.put("queued", queued + entries.length);
+    void this.wakeIn(lingerMs);
+  }
+
+  async wakeIn(ms: number): Promise<void> {
+    if ((await this.storage.getAlarm()) === null) await this.storage.setAlarm(Date.now() + ms);
+  }
+}
