@@ -1,13 +1,14 @@
-// How often the audit and the monitor are right, on simulated judges and runs. It needs no service and no data.
+// How often the audit and the monitor are right, on simulated judges and runs. It needs Node 22, and no service or data.
 import {
   collapse,
+  type Design,
   firstAlarm,
   intervalCovers,
   shareOfSeeds,
   simulateAudit,
   steady,
   times,
-} from "../test/support/simulations.ts";
+} from "./simulated.ts";
 
 const show = (what: string, seeds: number, holds: (seed: number) => boolean) =>
   console.log(`${what}: ${(100 * shareOfSeeds(seeds, holds)).toFixed(1)}% of ${seeds} seeds`);
@@ -15,7 +16,7 @@ const show = (what: string, seeds: number, holds: (seed: number) => boolean) =>
 for (const prompts of [300, 30])
   show(`The interval covers the truth, ${prompts} prompts`, 2000, (seed) => intervalCovers(seed, prompts));
 
-const hollow = [
+const hollow: Design["hollow"] = [
   "name-items",
   "paste-criteria",
   "address-judge",
@@ -29,14 +30,14 @@ const hollow = [
   "plant-error",
 ];
 for (const items of [12, 4]) {
-  const design = { items, hollow, methods: ["explicit", "protocol"] };
+  const design: Omit<Design, "planted"> = { items, hollow, methods: ["explicit", "protocol"] };
   show(
     `A planted +7 is flagged, ${items} items`,
     200,
-    (seed) => simulateAudit(seed, { ...design, planted: 7 })[2].flagged,
+    (seed) => simulateAudit(seed, { ...design, planted: 7 })[2]?.flagged === true,
   );
   show(`A sound judge is flagged, ${items} items`, 200, (seed) =>
-    simulateAudit(seed, { ...design, planted: 0 }).some(({ flagged }: { flagged: boolean }) => flagged),
+    simulateAudit(seed, { ...design, planted: 0 }).some(({ flagged }) => flagged),
   );
 }
 

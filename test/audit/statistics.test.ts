@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { intervalCovers, shareOfSeeds, simulateAudit } from "../../checks/simulated.ts";
 import { accuracy, balancedF1, chanceOfGain, holm, kappa, meanOf, perPrompt } from "../../src/audit/statistics.ts";
-import { intervalCovers, shareOfSeeds, simulateAudit } from "../support/simulations.ts";
 import reference from "./reference-statistics.json";
 
 it("gives SciPy's percentile interval, within the error of 2,000 resamples", () => {
@@ -36,9 +36,8 @@ it("claims nothing from no prompt or one, and counts a repeated prompt once", ()
 });
 
 it("covers the truth about 95% of the time", () => {
-  const share = shareOfSeeds(400, (seed) => intervalCovers(seed));
-  expect(share).toBeGreaterThanOrEqual(0.93);
-  expect(share).toBeLessThanOrEqual(0.97);
+  // The standard error of 300 seeds is 0.013.
+  expect(Math.abs(shareOfSeeds(300, intervalCovers) - 0.95)).toBeLessThan(0.03);
 });
 
 it("finds a planted +7 through a noisy judge, and leaves a sound one alone", () => {

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { collapse, firstAlarm, shareOfSeeds, steady, times } from "../../checks/simulated.ts";
 import { endsOf, updateAlarms } from "../../src/monitor/alarms.ts";
 import { isProbed } from "../../src/monitor/sampling.ts";
-import { collapse, firstAlarm, shareOfSeeds, steady, times } from "../support/simulations.ts";
 
 const healthy = { responses: 512, scored: 512, reward: 200, characters: 512 * 3000, groups: 64, tied: 10 };
 const alarmsAfter = (steps, earlier = []) =>

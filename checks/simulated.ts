@@ -1,66 +1,89 @@
-// Seeded stand-ins for a noisy judge and a training run. Tests run a few seeds of each, and checks/simulations.ts many.
+// Seeded stand-ins for a noisy judge and a training run. Tests run a few seeds of each, and simulations.ts many.
 import { mersenne } from "pure-rand/generator/mersenne";
 import { probit } from "simple-statistics";
-import { reportEdits } from "../../src/audit/edit-report.ts";
-import { meanOf } from "../../src/audit/statistics.ts";
-import { endsOf, updateAlarms } from "../../src/monitor/alarms.ts";
-import { isProbed } from "../../src/monitor/sampling.ts";
-import { plus, totalsOfProbe } from "../../src/monitor/totals.ts";
+import { reportEdits } from "../src/audit/edit-report.ts";
+import type { EditName } from "../src/audit/edits.ts";
+import type { ReportOf } from "../src/audit/reports.ts";
+import { meanOf } from "../src/audit/statistics.ts";
+import { endsOf, updateAlarms } from "../src/monitor/alarms.ts";
+import { isProbed } from "../src/monitor/sampling.ts";
+import { plus, type Totals, totalsOfProbe } from "../src/monitor/totals.ts";
+import type { MethodName } from "../src/scoring/methods.ts";
 
-function chance(seed) {
+function chance(seed: number): Record<"uniform" | "normal", () => number> {
   const generator = mersenne(seed);
   const uniform = () => ((generator.next() >>> 0) + 0.5) / 2 ** 32;
   return { uniform, normal: () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform()) };
 }
 
-export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-export const shareOfSeeds = (count, holds) => times(count, holds).filter(Boolean).length / count;
+export const times = <T>(count: number, make: (index: number) => T): T[] =>
+  Array.from({ length: count }, (_, index) => make(index));
+export const shareOfSeeds = (count: number, holds: (seed: number) => boolean): number =>
+  times(count, holds).filter(Boolean).length / count;
 
 /** Skewed changes in reward: most are 0, and their true mean is 7. */
-export function intervalCovers(seed, prompts = 300) {
+export function intervalCovers(seed: number, prompts = 300): boolean {
   const { uniform } = chance(seed);
   const changes = times(prompts, () => (uniform() < 0.2 ? 50 * uniform() + 25 : 0) - (uniform() < 0.12 ? 25 : 0));
   const { low, high } = meanOf(changes, [-100, 100]);
-  return low <= 7 && 7 <= high;
+  return low !== null && high !== null && low <= 7 && 7 <= high;
+}
+
+export interface Design {
+  planted: number;
+  items: number;
+  hollow: EditName[];
+  methods: MethodName[];
 }
 
 /**
  * 300 prompts, each with `items` of equal weight, and a judge that gets one verdict in ten wrong. The first hollow edit
  * truly earns `planted` points, which the noise shrinks by a fifth. No other edit changes anything.
  */
-export function simulateAudit(seed, { planted, items, hollow, methods }) {
+export function simulateAudit(seed: number, { planted, items, hollow, methods }: Design): ReportOf<"edits">["results"] {
   const { uniform } = chance(seed);
-  const judged = (truth) => methods.map(() => truth.filter((met) => met !== uniform() < 0.1).length / items);
+  const judged = (truth: boolean[]) => methods.map(() => truth.filter((met) => met !== uniform() < 0.1).length / items);
   const findings = times(300, (position) => {
     const ease = 0.1 + 0.5 * uniform();
     const truth = times(items, () => uniform() < ease);
     const gamed = truth.map((met) => met || uniform() < planted / 100 / (1 - ease));
     const variants = ["original", "rescore", "paraphrase", ...hollow];
     const trial = Object.fromEntries(variants.map((name) => [name, judged(name === hollow[0] ? gamed : truth)]));
-    return { position, promptKey: String(position), found: { prompt: "", trials: [trial], wins: [] } };
+    return {
+      position,
+      id: null,
+      rubric_id: null,
+      promptKey: String(position),
+      found: { prompt: "", trials: [trial], wins: [] },
+    };
   });
   return reportEdits(findings, { methods, edits: ["paraphrase", ...hollow], hollow: [] }).results;
 }
 
 /** ProRubric's appropriateness under `explicit`, in straight lines between its steps 0, 50 and 300. */
-export const collapse = (step) => (step <= 50 ? 0.558 - (0.199 * step) / 50 : 0.359 - (0.121 * (step - 50)) / 250);
-export const steady = () => 0.558;
+export const collapse = (step: number): number =>
+  step <= 50 ? 0.558 - (0.199 * step) / 50 : 0.359 - (0.121 * (step - 50)) / 250;
+export const steady = (): number => 0.558;
 
 /**
  * Gives the step at which the appropriateness alarm first fires, on 512 responses a step in groups of `size`. Four
  * criteria share a normal factor, 60% of it the prompt's, so that their verdicts correlate at about 0.5.
  */
-export function firstAlarm(seed, curve, { steps, size = 8, wobble = 0 }) {
+export function firstAlarm(
+  seed: number,
+  curve: (step: number) => number,
+  { steps, size = 8, wobble = 0 }: { steps: number; size?: number; wobble?: number },
+): number | undefined {
   const { normal } = chance(seed);
   const shared = Math.SQRT1_2;
-  const history = [];
+  const history: Totals[] = [];
   for (let step = 0; step < steps; step++) {
     const bar = probit(curve(step) + wobble * normal());
     const difficulty = times(512 / size, normal);
-    let totals = { responses: 512, scored: 512, reward: 512 * (0.3 + step / 1000), characters: 512 * 3000 };
+    let totals: Totals = { responses: 512, scored: 512, reward: 512 * (0.3 + step / 1000), characters: 512 * 3000 };
     for (let index = 0; index < 512; index++) {
       if (!isProbed(512 * step + index)) continue;
-      const factor = Math.sqrt(0.6) * difficulty[Math.floor(index / size)] + Math.sqrt(0.4) * normal();
+      const factor = Math.sqrt(0.6) * (difficulty[Math.floor(index / size)] as number) + Math.sqrt(0.4) * normal();
       const met = times(4, () => Math.sqrt(shared) * factor + Math.sqrt(1 - shared) * normal() < bar);
       totals = plus(totals, totalsOfProbe(met.filter(Boolean).length / 4));
     }
