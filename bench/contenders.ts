@@ -1,23 +1,10 @@
-import { Agent, request } from "node:http";
-import { json } from "node:stream/consumers";
 import type { Reply } from "../src/client/index.ts";
+import { eachAtOnce, post } from "./http.ts";
 import type { Service } from "./local.ts";
-import { type Group, itemsOf, type Method, rewardFrom } from "./workload.ts";
+import { type Group, itemsOf, type Method, rewardFrom, type Verdicts } from "./workload.ts";
 
 export const arrivals = ["step", "group", "response"] as const;
 export type Arrival = (typeof arrivals)[number];
-
-const agent = new Agent({ keepAlive: true, maxFreeSockets: 2048, timeout: 4000 });
-
-/** Not fetch, which takes several times the CPU from the service. */
-export function post<T>(url: string, key: string, body: string): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const options = { method: "POST", agent, headers: { authorization: `Bearer ${key}` } };
-    const sent = request(url, options, (response) => resolve(json(response) as Promise<T>));
-    // The server may close an idle connection just as it is reused.
-    sent.on("error", (error) => (sent.reusedSocket ? resolve(post(url, key, body)) : reject(error))).end(body);
-  });
-}
 
 /** The requests of a step: one in all, one for each group, or one for each response. */
 export function bodiesOf(groups: Group[], arrival: Arrival, options: { method: Method; reasons?: boolean }): string[] {
@@ -34,25 +21,19 @@ export function bodiesOf(groups: Group[], arrival: Arrival, options: { method: M
 }
 
 export async function sendAll(
-  { url, key }: Service,
+  { url, key }: Pick<Service, "url" | "key">,
   bodies: string[],
   inFlight = bodies.length,
 ): Promise<(number | null)[]> {
-  const replies: Reply<"rewards">[] = [];
-  const queue = bodies.entries();
-  async function send() {
-    for (const [index, body] of queue) replies[index] = await post(`${url}/v1/rewards`, key, body);
-  }
-  await Promise.all(Array.from({ length: inFlight }, send));
+  const replies = await eachAtOnce(bodies, inFlight, (body) => post<Reply<"rewards">>(`${url}/v1/rewards`, key, body));
   return replies.flatMap((reply) => {
-    if (!reply.groups) throw new Error(JSON.stringify(reply));
     if (reply.usage.reused_calls > 0) throw new Error("A verdict came from the cache.");
     return reply.groups.flatMap(({ rewards }) => rewards);
   });
 }
 
 /** For rivals, which are asked only for verdicts. */
-export function rewardsFrom(groups: Group[], method: Method, verdicts: (boolean[] | null)[]): (number | null)[] {
+export function rewardsFrom(groups: Group[], method: Method, verdicts: Verdicts): (number | null)[] {
   const items = groups.flatMap((group) => group.responses.map(() => itemsOf(group, method)));
   return verdicts.map((each, index) => each && rewardFrom(items[index] ?? [], each));
 }

@@ -1,10 +1,7 @@
 import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { scratchFolder } from "./local.ts";
-
-const inCheckout = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+import { inCheckout, scratchFolder } from "./local.ts";
 
 /** A copy of the command that serves distant-worker.ts. */
 export async function distantCommand(): Promise<string> {

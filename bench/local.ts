@@ -10,7 +10,8 @@ import type { Bill, profiles } from "./simulator/judge.ts";
 // Each folder and process that a benchmark makes is cleared up on exit.
 process.setMaxListeners(0);
 
-export const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+export const inCheckout = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+export const cli = inCheckout("dist/cli.js");
 
 export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), "rubricate-bench-"));
@@ -52,7 +53,7 @@ export interface Judge {
 
 /** Starts the simulator in its own process, and gives a function that makes a new judge in it. */
 export async function startSimulator(): Promise<(profile: keyof typeof profiles) => Judge> {
-  const server = fileURLToPath(new URL("simulator/server.ts", import.meta.url));
+  const server = inCheckout("bench/simulator/server.ts");
   const child = spawn(process.execPath, ["--import", "tsx", server], { stdio: ["ignore", "pipe", "inherit"] });
   process.once("exit", () => child.kill());
   const origin = String((await once(child.stdout, "data"))[0]).trim();

@@ -1,5 +1,6 @@
 // What the service itself costs, with a judge that answers at once. The judge and this client share its cores.
-import { bodiesOf, post, sendAll } from "./contenders.ts";
+import { bodiesOf, sendAll } from "./contenders.ts";
+import { post } from "./http.ts";
 import { median, scratchFolder, startService, startSimulator, timed } from "./local.ts";
 import { checkRewards, type Group, makeStep, shapes } from "./workload.ts";
 

@@ -1,12 +1,13 @@
 // Times whole reward steps on the simulated judges, beside the rivals. docs/performance.md has the method.
+import { loadavg } from "node:os";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { type Arrival, arrivals, bodiesOf, rewardsFrom, sendAll } from "./contenders.ts";
 import { distantCommand } from "./distant.ts";
 import { type Judge, median, scratchFolder, startService, startSimulator, timed } from "./local.ts";
-import { peerNames, runPeer } from "./peers/peers.ts";
-import { profiles } from "./simulator/judge.ts";
+import { isPeer, peerNames, runPeer } from "./peers/peers.ts";
+import { type Bill, profiles } from "./simulator/judge.ts";
 import { runTerse } from "./terse.ts";
 import { checkRewards, type Group, type Method, makeStep, shapes } from "./workload.ts";
 
@@ -20,8 +21,9 @@ const { values: options } = parseArgs({
     methods: list(["explicit", "protocol"]),
     contenders: list([...ours, "terse", ...peerNames]),
     steps: { type: "string", default: "10" },
-    "peer-steps": { type: "string", default: "10" },
-    lanes: { type: "string", default: "2" },
+    // For the contenders that ask for reasons, whose steps take minutes.
+    "slow-steps": { type: "string", default: "1" },
+    lanes: { type: "string", default: "3" },
   },
 });
 
@@ -38,16 +40,16 @@ interface Contender {
 }
 
 const newJudge = await startSimulator();
-const isPeer = (name: string) => peerNames.some((peer) => peer === name);
+const givesReasons = (name: string) => isPeer(name) || name === "reasons";
 
 async function enter({ judge: profile, method, contender }: Cell, { baseUrl }: Judge): Promise<Contender> {
-  const told = { baseUrl, concurrency: profiles[profile].slots };
+  const told = { baseUrl, model: "simulated", concurrency: profiles[profile].slots };
   if (contender === "terse")
     return { play: (groups) => timed(async () => rewardsFrom(groups, method, await runTerse(told, groups, method))) };
   if (isPeer(contender)) {
     return {
       async play(groups) {
-        const { seconds, verdicts } = await runPeer(contender as (typeof peerNames)[number], told, groups, method);
+        const [seconds, verdicts] = await runPeer(contender, told, groups, method);
         return [seconds, rewardsFrom(groups, method, verdicts)];
       },
     };
@@ -87,18 +89,18 @@ async function measure(cell: Cell): Promise<Cell & { seconds: number; cost: numb
   const contender = await enter(cell, judge);
   // Only we learn anything from a first step, so only ours has one that is not counted.
   const warmUp = contender.stop ? 1 : 0;
-  const steps: { seconds: number; cost: number }[] = [];
-  while (steps.length < warmUp + Number(isPeer(cell.contender) ? options["peer-steps"] : options.steps)) {
+  const steps: (Bill & { seconds: number })[] = [];
+  while (steps.length < warmUp + Number(givesReasons(cell.contender) ? options["slow-steps"] : options.steps)) {
     const groups = makeStep(shapes[cell.shape], crypto.randomUUID());
     const [seconds, rewards] = await contender.play(groups);
     checkRewards(cell.contender === "compiling" ? groups.map(asCompiled) : groups, cell.method, rewards);
     await sleep(500);
-    steps.push({ seconds, cost: (await judge.takeBill()).cost });
+    steps.push({ seconds, ...(await judge.takeBill()) });
   }
   await contender.stop?.();
   const middle = (part: "seconds" | "cost") => median(steps.slice(warmUp).map((step) => step[part]));
   const result = { ...cell, seconds: middle("seconds"), cost: middle("cost") };
-  console.error(JSON.stringify(result));
+  console.error(JSON.stringify({ ...result, load: loadavg()[0], steps }));
   return result;
 }
 
@@ -116,16 +118,18 @@ const cells = options.judges
       ),
   );
 const wanted = cells.filter(({ contender, method }) => contender !== "compiling" || method === "protocol");
-const isOurs = ({ contender }: Cell) => ours.some((name) => name === contender);
-// Each cell has a judge of its own. Rivals mostly wait, so they all run at once; ours take turns at the CPU.
-const [rivals, own] = await Promise.all([
-  Promise.all(wanted.filter((cell) => !isOurs(cell)).map(measure)),
-  Readable.from(wanted.filter(isOurs))
-    .map(measure, { concurrency: Number(options.lanes) })
-    .toArray(),
-]);
-
-const results: typeof rivals = [...own, ...rivals];
+const inLanes = (some: Cell[], concurrency: number) => Readable.from(some).map(measure, { concurrency }).toArray();
+const isLight = ({ contender }: Cell) => contender === "terse" || contender === "reasons";
+// Each cell has a judge of its own. Those that mostly wait all run at once, and the rest take turns at the CPU.
+const results: Awaited<ReturnType<typeof measure>>[] = (
+  await Promise.all([
+    Promise.all(wanted.filter(isLight).map(measure)),
+    inLanes(
+      wanted.filter((cell) => !isLight(cell)),
+      Number(options.lanes),
+    ),
+  ])
+).flat();
 console.table(
   wanted.map((cell) => {
     const find = (contender: string) =>

@@ -1,25 +1,25 @@
 // The strongest simple rival: one call a response, shared text first, verdicts only, at the judge's true concurrency.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Group, itemsOf, type Method } from "./workload.ts";
+import { eachAtOnce, post, Refusal } from "./http.ts";
+import { type Group, itemsOf, type Method, type Told, type Verdicts } from "./workload.ts";
 
 const tries = 8;
 
-export async function runTerse(
-  { baseUrl, concurrency }: { baseUrl: string; concurrency: number },
-  groups: Group[],
-  method: Method,
-): Promise<(boolean[] | null)[]> {
-  const rollouts = groups.flatMap((group) => group.responses.map((response) => ({ group, response })));
-  const verdicts: (boolean[] | null)[] = rollouts.map(() => null);
-  const queue = rollouts.entries();
-  async function work() {
-    for (const [index, { group, response }] of queue) verdicts[index] = await judge(baseUrl, group, response, method);
-  }
-  await Promise.all(Array.from({ length: concurrency }, work));
-  return verdicts;
+interface Completed {
+  choices: [{ message: { content: string } }];
 }
 
-async function judge(baseUrl: string, group: Group, response: string, method: Method): Promise<boolean[] | null> {
+export function runTerse(told: Told, groups: Group[], method: Method): Promise<Verdicts> {
+  const rollouts = groups.flatMap((group) => group.responses.map((response) => ({ group, response })));
+  return eachAtOnce(rollouts, told.concurrency, ({ group, response }) => judge(told, group, response, method));
+}
+
+async function judge(
+  { baseUrl, model }: Told,
+  group: Group,
+  response: string,
+  method: Method,
+): Promise<boolean[] | null> {
   const items = itemsOf(group, method);
   const content = [
     'Say whether each numbered item is true of the response. Reply with JSON only, such as {"1":true,"2":false}.',
@@ -28,24 +28,21 @@ async function judge(baseUrl: string, group: Group, response: string, method: Me
     `Response:\n${response}`,
   ].join("\n\n");
   const body = JSON.stringify({
-    model: "simulated",
+    model,
     messages: [{ role: "user", content }],
     temperature: 0,
     response_format: { type: "json_object" },
   });
   for (let tried = 0; tried < tries; tried++) {
-    const reply = await fetch(`${baseUrl}/chat/completions`, {
-      method: "POST",
-      body,
-      headers: { "content-type": "application/json" },
-    });
-    const { choices } = (await reply.json()) as { choices?: [{ message: { content: string } }] };
-    if (choices) {
+    try {
+      const { choices } = await post<Completed>(`${baseUrl}/chat/completions`, "bench", body);
       const byNumber = JSON.parse(choices[0].message.content);
       const verdicts = items.map((_, index) => byNumber[index + 1]);
       return verdicts.every((verdict) => typeof verdict === "boolean") ? verdicts : null;
+    } catch (error) {
+      if (!(error instanceof Refusal)) return null;
+      await sleep(100 * 2 ** tried);
     }
-    await sleep(100 * 2 ** tried);
   }
   return null;
 }

@@ -72,6 +72,16 @@ export function makeStep(
 
 export type Method = "explicit" | "protocol";
 
+/** What a rival is told of its judge. */
+export interface Told {
+  baseUrl: string;
+  model: string;
+  concurrency: number;
+}
+
+/** For each response, whether each of `itemsOf` is present, or null if it was not judged. */
+export type Verdicts = (boolean[] | null)[];
+
 /** What is judged under a method, each with its weight. */
 export function itemsOf(
   { rubric: { criteria, dimensions = [] } }: Group,

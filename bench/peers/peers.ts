@@ -5,17 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { type Group, itemsOf, type Method } from "../workload.ts";
+import { type Group, itemsOf, type Method, type Told, type Verdicts } from "../workload.ts";
 
 export const peerNames = ["rubric", "autorubric", "verifiers"] as const;
 export type PeerName = (typeof peerNames)[number];
 
-export interface PeerRun {
-  /** Of the grading alone, without imports. */
-  seconds: number;
-  /** For each response, whether each of `itemsOf` is present, or null if the peer failed on it. */
-  verdicts: (boolean[] | null)[];
-}
+export const isPeer = (name: string): name is PeerName => peerNames.some((peer) => peer === name);
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 const python = here(".venv/bin/python");
@@ -44,12 +39,13 @@ function environmentFor(baseUrl: string, home: string): Record<string, string> {
   };
 }
 
+/** Times the grading alone, without imports. */
 export async function runPeer(
   name: PeerName,
-  { baseUrl, concurrency, model = "simulated" }: { baseUrl: string; concurrency: number; model?: string },
+  { baseUrl, concurrency, model }: Told,
   groups: Group[],
   method: Method,
-): Promise<PeerRun> {
+): Promise<[seconds: number, verdicts: Verdicts]> {
   install();
   const job = {
     peer: name,
@@ -76,7 +72,8 @@ export async function runPeer(
     running.child.stdin?.on("error", () => {}).end(JSON.stringify(job));
     const { stdout, stderr } = await running;
     process.stderr.write(stderr);
-    return JSON.parse(stdout);
+    const { seconds, verdicts } = JSON.parse(stdout);
+    return [seconds, verdicts];
   } finally {
     process.off("exit", cleanUp);
     cleanUp();

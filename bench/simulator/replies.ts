@@ -29,10 +29,20 @@ const peerEntries = Object.entries<(met: boolean, index: number) => object>({
   verdicts: (met, index) => ({ name: `c${index + 1}`, reason, verdict: met ? "yes" : "no" }),
 });
 
+const checklist = {
+  criteria: Array.from({ length: 12 }, (_, index) => ({
+    title: `Point ${index}`,
+    description: `K${String(index).padStart(8, "0")} ${reason}`,
+    category: "important",
+    weight: 3,
+  })),
+};
+
 /** The planted answer to a request, in the form that its client asks for. */
 export function replyTo(prompt: string, schema: Schema | undefined): string {
   const marks = [...new Set(prompt.match(itemMarks))];
   if (schema?.properties?.dimensions) return JSON.stringify(draftFor(marks));
+  if (schema?.properties?.criteria) return JSON.stringify(checklist);
   const response = responseMark.exec(prompt)?.[0] ?? "";
   const verdicts = marks.map((mark) => isMet(mark, response));
   for (const [key, entry] of peerEntries)
