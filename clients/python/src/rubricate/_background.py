@@ -8,8 +8,9 @@ forked or unpickled copies. Handing every request to this loop serves them all, 
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine, Iterable
+from collections.abc import AsyncIterator, Coroutine, Iterable
 from concurrent.futures import Future
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 import httpx
@@ -20,17 +21,25 @@ T = TypeVar("T")
 
 # Under the usual limit of 1,024 open files, with room for siblings to pass the fills that wait for them.
 _MOST_CONNECTIONS = 256
+_HEADERS = {"user-agent": f"rubricate-python/{__version__}", "content-type": "application/json"}
 
 
 class Background:
     def __init__(self) -> None:
         self.loop = asyncio.new_event_loop()
-        self.http = httpx.AsyncClient(
-            headers={"user-agent": f"rubricate-python/{__version__}", "content-type": "application/json"},
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=32),
-        )
-        # The pool's own queue is rescanned on every request, which is slow with thousands waiting.
-        self.slots = asyncio.Semaphore(_MOST_CONNECTIONS)
+        self._slots = asyncio.Semaphore(_MOST_CONNECTIONS)
+        self._idle: list[httpx.AsyncClient] = []
+        self._tls = httpx.create_ssl_context()
+
+    @asynccontextmanager
+    async def http(self) -> AsyncIterator[httpx.AsyncClient]:
+        """Lends a client with one connection. A shared one would scan all its connections twice for each request."""
+        async with self._slots:
+            client = self._idle.pop() if self._idle else httpx.AsyncClient(headers=_HEADERS, verify=self._tls)
+            try:
+                yield client
+            finally:
+                self._idle.append(client)
 
 
 # A forked child keeps its parent's entry untouched: closing it would disturb the sockets that they share.

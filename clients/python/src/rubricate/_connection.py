@@ -60,12 +60,11 @@ class Connection:
             retries += 1
 
     async def _once(self, method: str, url: httpx.URL, body: bytes | None, deadline_s: float) -> Any:
-        shared = background()
         headers = {"authorization": f"Bearer {self._key}"}
         timeout = httpx.Timeout(deadline_s + 60, connect=30)
         try:
-            async with shared.slots:
-                response = await shared.http.request(method, url, content=body, headers=headers, timeout=timeout)
+            async with background().http() as http:
+                response = await http.request(method, url, content=body, headers=headers, timeout=timeout)
         except httpx.RequestError as error:
             raise self._unreachable(str(error) or type(error).__name__) from error
 
