@@ -23,6 +23,9 @@ interface ScoreOptions extends Connection {
 
 type Row = Record<string, unknown>;
 
+/** Laying a table out takes time by the square of its rows, so a long one is printed in parts. */
+const tableRows = 200;
+
 function scoringCommand(name: string, description: string, file: string): Command {
   return clientCommand(name, description)
     .argument("<file>", `${file}; - for standard input`)
@@ -135,7 +138,9 @@ async function printScores(
     await withClient(options, (client) => eachRow(file, { ...options, send: (row) => send(client, row), take }));
   } finally {
     const methods = [...new Set([options.method, ...(options.also ?? [])])];
-    if (table.length > 0) printTable(["line", "#", ...methods, "advantage", "verdicts", "response"], table);
+    const head = ["line", "#", ...methods, "advantage", "verdicts", "response"];
+    for (let start = 0; start < table.length; start += tableRows)
+      printTable(head, table.slice(start, start + tableRows));
   }
   const mean = totals.scored > 0 ? totals.reward / totals.scored : null;
   console.error(

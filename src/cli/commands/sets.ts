@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Command, Option } from "commander";
 import type { Rubricate } from "../../client/index.ts";
@@ -10,10 +11,12 @@ import { day, plain, printJson, printTable } from "../output.ts";
 
 type Options = Connection & { json?: boolean };
 
-async function* pagesOf(client: Rubricate, set: string, items: number): AsyncGenerator<Row[]> {
-  for (let start = 0; start < items; start += limits.rowsPerRequest) {
-    yield (await client.getRows(set, { start, limit: limits.rowsPerRequest })).rows;
-  }
+/** The service reads the next page while this one is written. */
+function pagesOf(client: Rubricate, set: string, items: number): AsyncIterable<Row[]> {
+  const limit = limits.rowsPerRequest;
+  const starts = Array.from({ length: Math.ceil(items / limit) }, (_, page) => page * limit);
+  const readPage = async (start: number) => (await client.getRows(set, { start, limit })).rows;
+  return Readable.from(starts).map(readPage, { concurrency: 2 });
 }
 
 export function exportCommand(): Command {

@@ -33,10 +33,14 @@ async function* csvLines(pages: Pages): AsyncGenerator<string> {
   const { stringify } = await import("csv-stringify/sync");
   let item = 0;
   for await (const rows of pages) {
-    const header = item === 0;
+    const isFirst = item === 0;
     const records = rows.flatMap((row) => toRecords(row, ++item));
+    const cells = records.map((record) =>
+      Object.values(record).map((value) => (value === undefined ? null : toCell(value))),
+    );
+    if (isFirst) cells.unshift(Object.keys(records[0] ?? {}));
     // Excel takes a file for UTF-8 only with a byte order mark. Quotes keep a ";" from starting a cell in other locales.
-    yield stringify(records, { header, bom: header, quoted_string: true, record_delimiter: "windows" });
+    yield stringify(cells, { bom: isFirst, quoted_string: true, record_delimiter: "windows" });
   }
 }
 
@@ -53,7 +57,7 @@ function toRecords(
     const number = rubric?.dimensions?.findIndex(({ criteria }) => criteria.includes(index)) ?? -1;
     const dimension = rubric?.dimensions?.[number];
     const opened = dimension?.criteria[0] === index ? dimension : undefined;
-    const record = {
+    return {
       rubric_number: item,
       prompt: once(isPlain ? only.content : prompt),
       criterion: criterion?.text,
@@ -75,8 +79,5 @@ function toRecords(
       origin: once(origin),
       compilation_origin: once(compilation_origin),
     };
-    return Object.fromEntries(
-      Object.entries(record).map(([name, value]) => [name, value === undefined ? null : toCell(value)]),
-    );
   });
 }
