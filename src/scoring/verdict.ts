@@ -30,9 +30,10 @@ export interface Subject {
 export type Shares = (subject: Subject) => number;
 
 export function sharesOf(verdicts: Verdict[]): Shares {
-  const values = new Map(verdicts.map(({ on, index, value }) => [`${on} ${index}`, value]));
+  const values: Record<Verdict["on"], number[]> = { criterion: [], dimension: [], overall: [] };
+  for (const { on, index, value } of verdicts) values[on][index] = value;
   return ({ on, index, scale = { min: 0, max: 1 } }) => {
-    const value = values.get(`${on} ${index}`);
+    const value = values[on][index];
     if (value === undefined) throw new Error(`No verdict on ${on} ${index}`);
     return (value - scale.min) / (scale.max - scale.min);
   };
