@@ -7,11 +7,13 @@ export interface Metered {
   input: number;
   cached: number;
   output: number;
+  /** What llama.cpp says it spent on these calls, without their wait for a slot. */
+  busyMs: number;
 }
 
 /** A loopback proxy to a plain HTTP judge. It adds up the usage that the judge reports, alike for every client. */
 export async function startMeter(judge: URL): Promise<{ baseUrl: string; stop(): Metered }> {
-  const total: Metered = { calls: 0, input: 0, cached: 0, output: 0 };
+  const total: Metered = { calls: 0, input: 0, cached: 0, output: 0, busyMs: 0 };
   const server = createServer((incoming, outgoing) => {
     const { method, headers, url: path } = incoming;
     const onward = request(judge, { method, headers, path, agent: false }, (reply) => {
@@ -26,6 +28,7 @@ export async function startMeter(judge: URL): Promise<{ baseUrl: string; stop():
         total.input += count("prompt_tokens");
         total.cached += count("cached_tokens");
         total.output += count("completion_tokens");
+        total.busyMs += count("prompt_ms") + count("predicted_ms");
       });
       reply.pipe(outgoing.writeHead(reply.statusCode ?? 502, reply.headers));
     });

@@ -15,7 +15,7 @@ const { values: options, positionals } = parseArgs({
   options: {
     contenders: { type: "string", default: ["rubricate", "terse", ...peerNames, "reasons"].join() },
     slots: { type: "string", default: "1" },
-    sample: { type: "string", default: "3" },
+    sample: { type: "string", default: "2" },
     longest: { type: "string", default: "800" },
   },
 });
@@ -32,7 +32,10 @@ function sampleOf(rows: Labelled[]): Labelled[] {
       response.trim() && [prompt, response, ...criteria].join("").length <= Number(options.longest),
   );
   const count = Math.min(short.length, Number(options.sample));
-  return Array.from({ length: count }, (_, index) => short[Math.floor((index * short.length) / count)] as Labelled);
+  return Array.from(
+    { length: count },
+    (_, index) => short[Math.floor(((index + 0.5) * short.length) / count)] as Labelled,
+  );
 }
 
 const sets = readLabelled(folder).map(({ name, rows }) => ({ name, rows: sampleOf(rows) }));
@@ -70,9 +73,9 @@ async function play(contender: string, baseUrl: string, model: string): Promise<
 for (const contender of options.contenders.split(",")) {
   const meter = await startMeter(new URL(judgeUrl));
   const [seconds, verdicts] = await play(contender, meter.baseUrl, model);
-  const { calls, input, cached, output } = meter.stop();
+  const { calls, input, cached, output, busyMs } = meter.stop();
   console.log(
-    `${contender}: ${seconds.toFixed(0)} s, ${calls} calls, ${input} tokens in (${cached} cached), ${output} out`,
+    `${contender}: ${seconds.toFixed(0)} s (the server worked ${(busyMs / 1000).toFixed(0)} s), ${calls} calls, ${input} tokens in (${cached} cached), ${output} out`,
   );
   for (const { name, rows } of sets)
     console.log(`  ${name}: ${describeAgreement(rows, verdicts.splice(0, rows.length))}`);

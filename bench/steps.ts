@@ -4,11 +4,12 @@ import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { type Arrival, arrivals, bodiesOf, rewardsFrom, sendAll } from "./contenders.ts";
-import { distantCommand } from "./distant.ts";
 import { type Judge, median, scratchFolder, startService, startSimulator, timed } from "./local.ts";
 import { isPeer, peerNames, runPeer } from "./peers/peers.ts";
+import { boundOf } from "./simulator/bound.ts";
 import { type Bill, profiles } from "./simulator/judge.ts";
 import { runTerse } from "./terse.ts";
+import { commandServing } from "./variant.ts";
 import { checkRewards, type Group, type Method, makeStep, shapes } from "./workload.ts";
 
 /** Ours by how the step arrives; then, a group a request: with reasons, on a distant network, and compiling first. */
@@ -19,7 +20,7 @@ const { values: options } = parseArgs({
     judges: list(["self-hosted", "hosted"]),
     shapes: list(Object.keys(shapes)),
     methods: list(["explicit", "protocol"]),
-    contenders: list([...ours, "terse", ...peerNames]),
+    contenders: list([...ours, "bound", "terse", ...peerNames]),
     steps: { type: "string", default: "10" },
     // For the contenders that ask for reasons, whose steps take minutes.
     "slow-steps": { type: "string", default: "1" },
@@ -33,6 +34,8 @@ interface Cell {
   method: Method;
   contender: string;
 }
+
+const settingOf = ({ judge, shape, method }: Cell) => `${judge} judge, ${shape} step, ${method}`;
 
 interface Contender {
   play(groups: Group[]): Promise<[seconds: number, rewards: (number | null)[]]>;
@@ -57,7 +60,7 @@ async function enter({ judge: profile, method, contender }: Cell, { baseUrl }: J
   const service = await startService(
     scratchFolder(),
     { JUDGE_BASE_URL: baseUrl },
-    contender === "distant" ? await distantCommand() : undefined,
+    contender === "distant" ? await commandServing("distant-worker.ts") : undefined,
   );
   const arrival: Arrival = arrivals.find((each) => each === contender) ?? "group";
   return {
@@ -84,7 +87,11 @@ function asCompiled({ rubric: { criteria, dimensions }, ...group }: Group): Grou
   };
 }
 
-async function measure(cell: Cell): Promise<Cell & { seconds: number; cost: number }> {
+type Result = Cell & { seconds: number; cost: number };
+
+async function measure(cell: Cell): Promise<Result> {
+  if (cell.contender === "bound")
+    return { ...cell, ...boundOf(profiles[cell.judge], makeStep(shapes[cell.shape], "bound"), cell.method) };
   const judge = newJudge(cell.judge);
   const contender = await enter(cell, judge);
   // Only we learn anything from a first step, so only ours has one that is not counted.
@@ -119,9 +126,11 @@ const cells = options.judges
   );
 const wanted = cells.filter(({ contender, method }) => contender !== "compiling" || method === "protocol");
 const inLanes = (some: Cell[], concurrency: number) => Readable.from(some).map(measure, { concurrency }).toArray();
-const isLight = ({ contender }: Cell) => contender === "terse" || contender === "reasons";
+const isLight = ({ judge, contender }: Cell) =>
+  contender === "reasons" || (contender === "terse" && judge === "hosted");
 // Each cell has a judge of its own. Those that mostly wait all run at once, and the rest take turns at the CPU.
-const results: Awaited<ReturnType<typeof measure>>[] = (
+// Where the margin over the script is thin it takes its turn too, so that both meet the same load.
+const results: Result[] = (
   await Promise.all([
     Promise.all(wanted.filter(isLight).map(measure)),
     inLanes(
@@ -130,22 +139,24 @@ const results: Awaited<ReturnType<typeof measure>>[] = (
     ),
   ])
 ).flat();
-console.table(
-  wanted.map((cell) => {
-    const find = (contender: string) =>
-      results.find(
-        (each) =>
-          each.contender === contender &&
-          each.judge === cell.judge &&
-          each.shape === cell.shape &&
-          each.method === cell.method,
-      );
-    const [{ seconds = Number.NaN, cost = Number.NaN } = {}, terse] = [find(cell.contender), find("terse")];
-    const round = (value: number) => Number(value.toFixed(2));
-    const against = terse && {
-      "× faster than terse": round(terse.seconds / seconds),
-      "× cheaper": round(terse.cost / cost),
+
+const round = (value: number) => Number(value.toFixed(2));
+for (const setting of new Set(wanted.map(settingOf))) {
+  const rows = results.filter((result) => settingOf(result) === setting);
+  /** Against the best of these rivals on each count. */
+  const ratios = (name: string, rivals: Result[], { seconds, cost }: Result) =>
+    rivals.length > 0 && {
+      [`× faster than ${name}`]: round(Math.min(...rivals.map((rival) => rival.seconds)) / seconds),
+      [`× cheaper than ${name}`]: round(Math.min(...rivals.map((rival) => rival.cost)) / cost),
     };
-    return { ...cell, seconds: round(seconds), "cost, M": round(cost / 1e6), ...against };
-  }),
-);
+  const terse = rows.filter(({ contender }) => contender === "terse");
+  const peers = rows.filter(({ contender }) => isPeer(contender));
+  const figuresOf = (row: Result) => ({
+    seconds: round(row.seconds),
+    "cost, M": round(row.cost / 1e6),
+    ...ratios("terse", terse, row),
+    ...ratios("peers", peers, row),
+  });
+  console.log(setting);
+  console.table(Object.fromEntries(rows.map((row) => [row.contender, figuresOf(row)])));
+}

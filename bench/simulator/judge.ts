@@ -61,7 +61,8 @@ export interface Usage {
 }
 
 const blockCharacters = 64 * 4;
-const tokensIn = (text: string) => Math.ceil(text.length / 4);
+export const tokensIn = (text: string) => Math.ceil(text.length / 4);
+export const costOf = ({ input, cached, output }: Usage) => input - cached + 0.1 * cached + 4 * output;
 const emptyBill = (): Bill => ({ calls: 0, refused: 0, abandoned: 0, input: 0, cached: 0, output: 0, cost: 0 });
 
 /** The timing, the prefix cache and the bill of one simulated server. */
@@ -131,7 +132,7 @@ export class SimulatedJudge {
     bill.input += input;
     bill.cached += cached;
     bill.output += output;
-    bill.cost += input - cached + 0.1 * cached + 4 * output;
+    bill.cost += costOf({ input, cached, output });
   }
 }
 
