@@ -2,7 +2,7 @@ import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-worker
 import { defineConfig } from "vitest/config";
 import { settings } from "./test/support/settings.ts";
 
-const inNode = "test/cli/**/*.test.ts";
+const inNode = ["test/cli/**/*.test.ts", "test/demo/crowd.test.ts"];
 const inBrowser = "test/browser/**/*.test.ts";
 
 export default defineConfig({
@@ -21,7 +21,7 @@ export default defineConfig({
         test: {
           name: "worker",
           include: ["test/**/*.test.ts"],
-          exclude: [inNode, inBrowser],
+          exclude: [...inNode, inBrowser],
           setupFiles: ["test/support/setup.ts"],
           // Loading the Worker once, not for each file, is most of the difference between seconds and minutes.
           isolate: false,
@@ -29,7 +29,7 @@ export default defineConfig({
           sequence: { groupOrder: 0 },
         },
       },
-      { extends: true, test: { name: "cli", include: [inNode], sequence: { groupOrder: 1 } } },
+      { extends: true, test: { name: "cli", include: inNode, sequence: { groupOrder: 1 } } },
       {
         extends: true,
         test: {

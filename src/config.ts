@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { hashOf } from "./hash.ts";
 import { guessProfile, type ProfileName, profileNames } from "./judge/profiles.ts";
+import { isPriced } from "./judge/spend.ts";
 import { Problem } from "./problem.ts";
+import type { Budget } from "./runs/shapes.ts";
 import { advise, validate } from "./validate.ts";
 
 const positive = z.coerce.number().positive();
@@ -46,9 +48,24 @@ export interface Model extends ModelAsGiven {
   binding?: Pick<Fetcher, "fetch">;
 }
 
+const demoSchema = z.object({
+  daily_calls: positive.int().optional(),
+  daily_tokens: positive.int().optional(),
+  daily_cost: positive.optional(),
+  visitor_turns_per_hour: positive.int().default(20),
+});
+
+/** What visitors to the demo may spend. */
+export interface DemoAllowance {
+  daily: Budget;
+  turnsPerHour: number;
+}
+
 export interface Config {
   judges: Map<string, Model>;
   generator?: Model;
+  /** Absent while the demo is closed to visitors. */
+  demo?: DemoAllowance;
 }
 
 export const embeddedName = "embedded";
@@ -58,6 +75,7 @@ export const embeddedNotice =
 /** The names of the settings, for the local runtime to pass on from the environment. */
 export const settingNames = [
   ...["JUDGE", "GENERATOR"].flatMap((role) => Object.keys(modelSchema.shape).map((key) => settingName(role, key))),
+  ...Object.keys(demoSchema.shape).map((key) => settingName("DEMO", key)),
   "JUDGES",
   "RUBRICATE_ADMIN_KEY",
 ];
@@ -101,20 +119,43 @@ function readConfig(env: Record<string, unknown>): Config {
     ofGenerator.base_url || ofGenerator.model || ofJudge.base_url
       ? readModel("GENERATOR", "generator", { ...inherited, ...ofGenerator })
       : judge;
-  return { judges, generator };
+  return { judges, generator, demo: readDemo(env, [judge, generator]) };
 }
 
-function settingsOf(role: string, env: Record<string, unknown>): Record<string, unknown> {
-  const entries = Object.keys(modelSchema.shape).map((key) => [key, env[settingName(role, key)]]);
+function readDemo(env: Record<string, unknown>, models: (Model | undefined)[]): DemoAllowance | undefined {
+  const given = readFields("DEMO", demoSchema, settingsOf("DEMO", env, demoSchema));
+  const daily = { calls: given.daily_calls, tokens: given.daily_tokens, cost: given.daily_cost };
+  if (daily.cost !== undefined && !models.every((model) => model && isPriced(model))) {
+    const advice = "Set JUDGE_PRICE_INPUT and JUDGE_PRICE_OUTPUT, or use DEMO_DAILY_CALLS.";
+    throw new Problem("not_configured", `DEMO_DAILY_COST: needs prices for the judge and the generator. ${advice}`);
+  }
+  return Object.values(daily).some(Boolean) ? { daily, turnsPerHour: given.visitor_turns_per_hour } : undefined;
+}
+
+function settingsOf(
+  role: string,
+  env: Record<string, unknown>,
+  { shape }: z.ZodObject = modelSchema,
+): Record<string, unknown> {
+  const entries = Object.keys(shape).map((key) => [key, env[settingName(role, key)]]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== ""));
 }
 
 function readModel(role: string, name: string, settings: Record<string, unknown>): Model {
-  const fields = Object.entries(modelSchema.shape).map(([key, schema]) => [
+  return completeModel(name, readFields(role, modelSchema, settings));
+}
+
+/** One at a time, so that an error names the setting. */
+function readFields<Schema extends z.ZodObject>(
+  role: string,
+  { shape }: Schema,
+  settings: Record<string, unknown>,
+): z.infer<Schema> {
+  const fields = Object.entries(shape).map(([key, schema]) => [
     key,
     validate<unknown>(schema, settings[key], "not_configured", [settingName(role, key)]),
   ]);
-  return completeModel(name, Object.fromEntries(fields));
+  return Object.fromEntries(fields);
 }
 
 function completeModel(name: string, given: ModelAsGiven): Model {

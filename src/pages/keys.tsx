@@ -58,9 +58,9 @@ async function keysPage(c: PageContext, made?: { name: string; key: string }): P
           }}
           numbers={{
             Made: ({ created_at }) => day(created_at),
-            Revoked: ({ id, name, revoked_at }) =>
+            State: ({ id, name, revoked_at }) =>
               revoked_at ? (
-                day(revoked_at)
+                `Revoked on ${day(revoked_at)}`
               ) : (
                 <Action to={`/keys/${id}/revoke`} confirm={`Revoke “${name}”? It stops working at once.`}>
                   Revoke

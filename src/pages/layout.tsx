@@ -1,4 +1,4 @@
-import type { Child } from "hono/jsx";
+import { type Child, Fragment } from "hono/jsx";
 import { stream } from "hono/streaming";
 import { assets } from "./assets/files.ts";
 import { may, type PageContext } from "./context.ts";
@@ -77,7 +77,7 @@ export function streamedPage(
   c.header("content-encoding", "identity");
   return stream(c, async (body) => {
     await body.write(empty.slice(0, end));
-    await parts((part) => body.write(String(<div>{part}</div>)));
+    await parts((part) => body.write(String(<Fragment>{part}</Fragment>)));
     await body.write(empty.slice(end));
   });
 }

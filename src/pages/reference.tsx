@@ -74,10 +74,10 @@ function Fields({ schema }: { schema: Schema }) {
   );
 }
 
-function Part({ title, schema, open }: { title: string; schema?: Schema; open?: boolean }) {
+function Part({ title, schema }: { title: string; schema?: Schema }) {
   if (!schema) return null;
   return (
-    <details open={open}>
+    <details>
       <summary>{title}</summary>
       <p class="muted">{typeOf(schema)}</p>
       <Fields schema={schema} />
@@ -143,11 +143,19 @@ export function referencePage(c: PageContext, { info, paths = {}, components }: 
         <Endpoint {...endpoint} />
       ))}
       <h2>Shapes</h2>
-      {Object.entries((components?.schemas ?? {}) as Record<string, Schema>).map(([name, schema]) => (
-        <section class="card stack tight" id={name}>
-          <Part title={name} schema={schema} open />
-        </section>
-      ))}
+      <div class="items">
+        {Object.entries((components?.schemas ?? {}) as Record<string, Schema>).map(([name, schema]) => (
+          <details class="item">
+            <summary>
+              <span class="title">{name}</span>
+            </summary>
+            {/* A link to something inside a closed section opens it. */}
+            <div class="stack" id={name}>
+              <Fields schema={schema} />
+            </div>
+          </details>
+        ))}
+      </div>
       <h2>Errors</h2>
       <Table
         label="Errors"

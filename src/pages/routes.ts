@@ -5,10 +5,13 @@ import { secureHeaders } from "hono/secure-headers";
 import type { OpenApiDocument } from "../api/openapi.ts";
 import { Problem } from "../problem.ts";
 import { assetFiles } from "./assets/files.ts";
+import { auditPages } from "./audits/routes.tsx";
 import type { PageEnv } from "./context.ts";
+import { demoPages } from "./demo/routes.tsx";
 import { jobPages } from "./jobs.tsx";
 import { keyPages } from "./keys.tsx";
 import { referencePage } from "./reference.tsx";
+import { runPages } from "./runs/routes.tsx";
 import { session } from "./session.ts";
 import { setPages } from "./sets.tsx";
 import { sharePages } from "./shares.tsx";
@@ -53,13 +56,15 @@ const guards: MiddlewareHandler<PageEnv>[] = [
 
 export function pagesFor(apiDocument: () => OpenApiDocument): Hono<PageEnv> {
   const sections: Record<string, Hono<PageEnv>> = {
-    "/": new Hono<PageEnv>().get("/", (c) => c.redirect("/docs")),
+    "/": demoPages,
     "/docs": new Hono<PageEnv>().get("/", (c) => referencePage(c, apiDocument())),
     "/s": sharePages,
     "/sign-in": signInPages,
     "/sign-out": signOutPages,
     "/sets": setPages,
     "/jobs": jobPages,
+    "/runs": runPages,
+    "/audits": auditPages,
     "/usage": usagePages,
     "/keys": keyPages,
   };

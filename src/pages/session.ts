@@ -3,7 +3,7 @@ import { createMiddleware } from "hono/factory";
 import type { CookieOptions } from "hono/utils/cookie";
 import { adminKeyOf, findHolder } from "../api/auth.ts";
 import type { PageContext, PageEnv } from "./context.ts";
-import { cookieSeconds, cookieToken, keyHashIn } from "./sign-in-tokens.ts";
+import { lifeSeconds, seal, unseal } from "./seal.ts";
 
 function cookieOf(c: PageContext): { name: string; options: CookieOptions } {
   const { protocol, port } = new URL(c.req.url);
@@ -16,14 +16,14 @@ function cookieOf(c: PageContext): { name: string; options: CookieOptions } {
 export const session = createMiddleware<PageEnv>(async (c, next) => {
   const { name, options } = cookieOf(c);
   const token = getCookie(c, name, options.prefix);
-  const hash = token && (await keyHashIn(token, adminKeyOf(c.env)));
+  const hash = token && (await unseal<string>("cookie", token, adminKeyOf(c.env)));
   if (hash) c.set("holder", await findHolder(c.env, hash));
   await next();
 });
 
 export async function startSession(c: PageContext, keyHash: string): Promise<void> {
   const { name, options } = cookieOf(c);
-  setCookie(c, name, await cookieToken(keyHash, adminKeyOf(c.env)), { ...options, maxAge: cookieSeconds });
+  setCookie(c, name, await seal("cookie", keyHash, adminKeyOf(c.env)), { ...options, maxAge: lifeSeconds.cookie });
 }
 
 export function endSession(c: PageContext): void {

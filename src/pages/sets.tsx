@@ -2,15 +2,15 @@ import { Hono } from "hono";
 import type { z } from "zod";
 import { api } from "../api/routes.ts";
 import { openDatabase } from "../db/database.ts";
-import { domainSchema } from "../generate/domains.ts";
 import { SetReader } from "../sets/reader.ts";
 import type { setDetailSchema, shareSchema } from "../sets/shapes.ts";
 import { callApi, may, type PageContext, type PageEnv } from "./context.ts";
 import { count, day } from "./format.ts";
-import { budgetIn, CallLimit, JobTable } from "./jobs.tsx";
+import { JobTable } from "./jobs.tsx";
 import { page } from "./layout.tsx";
-import { Action, Command, Empty, Figures, Heading, Status } from "./parts/basics.tsx";
+import { Action, Command, DomainField, Empty, Figures, Heading, Status } from "./parts/basics.tsx";
 import { Table } from "./parts/table.tsx";
+import { budgetIn, CallLimit } from "./parts/work.tsx";
 import { browseRows, downloadRow, downloadSet } from "./set-rows.tsx";
 
 type SetDetail = z.infer<typeof setDetailSchema>;
@@ -75,14 +75,7 @@ function JobForm({ set }: { set: SetDetail }) {
     <form class="card stack" method="post" action={`/sets/${set.id}/jobs`}>
       <h2>Fill in what is missing</h2>
       <div class="row">
-        <label class="grow">
-          Domain
-          <select name="domain">
-            {domainSchema.options.map((name) => (
-              <option selected={name === "general"}>{name}</option>
-            ))}
-          </select>
-        </label>
+        <DomainField />
         <CallLimit />
       </div>
       <div class="row">

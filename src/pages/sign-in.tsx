@@ -4,15 +4,15 @@ import { hashSecret } from "../db/keys.ts";
 import type { PageContext, PageEnv } from "./context.ts";
 import { page } from "./layout.tsx";
 import { Notice } from "./parts/basics.tsx";
+import { linkMinutes, unseal } from "./seal.ts";
 import { endSession, startSession } from "./session.ts";
-import { isLiveLink, linkMinutes } from "./sign-in-tokens.ts";
 
 export const signInPages = new Hono<PageEnv>()
   .get("/", (c) => signInPage(c, "/"))
   .post("/", async (c) => {
     const { key = "", link, next } = await c.req.parseBody();
     const adminKey = adminKeyOf(c.env);
-    const secret = link && (await isLiveLink(String(link), adminKey)) ? adminKey : String(key).trim();
+    const secret = link && (await unseal("link", String(link), adminKey)) ? adminKey : String(key).trim();
     const hash = hashSecret(secret);
     if (await findHolder(c.env, hash)) {
       await startSession(c, hash);

@@ -25,7 +25,7 @@ function spender(run: string): Child {
   const [kind, id] = run.split(":");
   if (run === "") return <span class="muted">No run</span>;
   if (id === undefined) return <a href={`/runs/${encodeURIComponent(run)}`}>{run}</a>;
-  return kind === "demo" ? `The demo, ${id}` : <a href={`/${kind}s/${id}`}>{id}</a>;
+  return kind === "demo" ? `The demo, ${id}` : <a href={`/${id.startsWith("job_") ? "jobs" : "audits"}/${id}`}>{id}</a>;
 }
 
 export const usagePages = new Hono<PageEnv>().get("/", async (c) => {

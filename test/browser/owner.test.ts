@@ -50,7 +50,7 @@ it("runs a job on a set to its budget and on to its end, shares the set, and sho
   judge.script = () => until(() => !held);
   await page.getByLabel("Most model calls").fill("2");
   await page.getByRole("button", { name: "Write 2 and compile all" }).click();
-  await page.getByRole("button", { name: "Cancel the job" }).waitFor();
+  await page.getByRole("button", { name: "Cancel" }).waitFor();
   held = false;
   await page.getByText("Raise the budget").waitFor();
   await inspect(page, "job");

@@ -1,13 +1,13 @@
 import { env } from "cloudflare:workers";
 import { expect, it, vi } from "vitest";
 import { app } from "../../src/app.ts";
-import { signInLink } from "../../src/pages/sign-in-tokens.ts";
+import { hashSecret } from "../../src/db/keys.ts";
+import { seal } from "../../src/pages/seal.ts";
 import { keyWith, signedIn, visitor } from "../support/pages.ts";
 import { get, send } from "../support/service.ts";
 import { makeSet } from "../support/sets.ts";
 
 const statuses = async (who, paths) => (await Promise.all(paths.map(who.open))).map(({ status }) => status);
-const later = (minutes) => vi.spyOn(Date, "now").mockReturnValue(Date.now() + minutes * 60_000);
 
 it("sets a cookie that scripts cannot read and that does not hold the key", async () => {
   const request = {
@@ -34,15 +34,19 @@ it("refuses a wrong key without showing it again, and returns only to its own pa
 });
 
 it("takes a link for 15 minutes and a cookie for a week, and neither as the other", async () => {
-  const link = new URL(await signInLink("http://service.test", "admin-key")).hash.slice(1);
-  const owner = await signedIn();
-  const follow = async (link) => (await visitor().submit("/sign-in", { link })).status;
-  expect([await follow(link), await follow(owner.cookie.split("=")[1])]).toEqual([303, 401]);
-  expect((await visitor({ headers: { cookie: `rubricate=${link}` } }).open("/keys")).status).toBe(401);
-  later(16);
-  expect([await follow(link), ...(await statuses(owner, ["/keys"]))]).toEqual([401, 200]);
-  later(7 * 24 * 60);
-  expect(await statuses(owner, ["/keys"])).toEqual([401]);
+  const sealed = (use, minutesAgo) => {
+    const then = Date.now() - minutesAgo * 60_000;
+    vi.spyOn(Date, "now").mockReturnValueOnce(then);
+    return seal(use, hashSecret("admin-key"), "admin-key");
+  };
+  const asLink = async (...token) => (await visitor().submit("/sign-in", { link: await sealed(...token) })).status;
+  const asCookie = async (...token) =>
+    (await visitor({ headers: { cookie: `rubricate=${await sealed(...token)}` } }).open("/keys")).status;
+  const week = 7 * 24 * 60;
+  expect([await asLink("link", 10), await asLink("link", 16), await asLink("cookie", 0)]).toEqual([303, 401, 401]);
+  expect([await asCookie("cookie", week - 5), await asCookie("cookie", week + 1), await asCookie("link", 0)]).toEqual([
+    200, 401, 401,
+  ]);
 });
 
 it("ends a key's sign-ins when it is revoked, and all of them when the first key changes", async () => {

@@ -3,11 +3,11 @@ import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { signInLink } from "../../src/pages/sign-in-tokens.ts";
+import { signInLink } from "../../src/pages/seal.ts";
 import { localSetup } from "./local.ts";
 
 /** Text that would run, or change the page, if it were taken for markup. */
-export const markup = '</textarea><img src=x onerror="alert(1)"><b id="planted">婴儿发烧</b>';
+export const markup = '</textarea><img src=x onerror="alert(1)"><b id="injected">婴儿发烧</b>';
 
 function findChromium() {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
@@ -61,7 +61,7 @@ const screens = { desktop: { width: 1280, height: 800 }, phone: { width: 375, he
 /** Checks the page on both screens and in both schemes. With SCREENSHOTS set to a folder, it saves each there. */
 export async function inspect(page, name) {
   await page.waitForLoadState();
-  expect(await page.locator("#planted").count()).toBe(0);
+  expect(await page.locator("#injected").count()).toBe(0);
   await page.evaluate(axe.source);
   for (const [screen, size] of Object.entries(screens)) {
     for (const colorScheme of ["light", "dark"]) {

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { embeddedNotice } from "../../config.ts";
-import { linkMinutes, signInLink } from "../../pages/sign-in-tokens.ts";
+import { linkMinutes, signInLink } from "../../pages/seal.ts";
 import { numberArgument } from "../arguments.ts";
 import { DataFolder, dataOption } from "../data-folder.ts";
 import { EmbeddedJudge, modelOption } from "../embedded-judge.ts";

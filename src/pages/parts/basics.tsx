@@ -1,4 +1,5 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
+import { type Domain, domainSchema } from "../../generate/domains.ts";
 import { count } from "../format.ts";
 
 export type Tone = "good" | "bad" | "warn" | "plain";
@@ -94,4 +95,17 @@ const statusTones: Record<string, Tone> = { done: "good", stopped: "bad", runnin
 
 export function Status({ of }: { of: string }) {
   return <Tag tone={statusTones[of]}>{of}</Tag>;
+}
+
+export function DomainField({ chosen = "general" }: { chosen?: Domain }) {
+  return (
+    <label>
+      Domain
+      <select name="domain">
+        {domainSchema.options.map((name) => (
+          <option selected={name === chosen}>{name}</option>
+        ))}
+      </select>
+    </label>
+  );
 }

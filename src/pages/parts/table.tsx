@@ -18,7 +18,7 @@ export function Table<Row>(props: { label: string; rows: Row[]; text: Columns<Ro
   const classOf = (name: string) => (name in numbers ? "number" : undefined);
   return (
     <Scroller label={label}>
-      <table>
+      <table class="listing">
         <thead>
           <tr>
             {columns.map(([name]) => (
@@ -32,7 +32,9 @@ export function Table<Row>(props: { label: string; rows: Row[]; text: Columns<Ro
           {rows.map((row) => (
             <tr>
               {columns.map(([name, cell]) => (
-                <td class={classOf(name)}>{cell(row)}</td>
+                <td class={classOf(name)} data-name={name}>
+                  {cell(row)}
+                </td>
               ))}
             </tr>
           ))}

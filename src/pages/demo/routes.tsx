@@ -1,0 +1,122 @@
+import { Hono } from "hono";
+import { z } from "zod";
+import { adminKeyOf, withScope } from "../../api/auth.ts";
+import { toProblem } from "../../api/errors.ts";
+import type { EditName } from "../../audit/edits.ts";
+import { configOf } from "../../config.ts";
+import type { Scope } from "../../db/tables.ts";
+import { admitVisitor } from "../../demo/admission.ts";
+import { type Example, examples } from "../../demo/examples.ts";
+import { blankSheet, checkSheet, type Sheet, sheetOf, sheetOfExample } from "../../demo/sheet.ts";
+import { type Goal, needsWriting, Turn } from "../../demo/turn.ts";
+import { domainSchema } from "../../generate/domains.ts";
+import { catalogue, Problem } from "../../problem.ts";
+import type { Payer } from "../../rewards/account.ts";
+import { normalText } from "../../rubric/conversation.ts";
+import { validate } from "../../validate.ts";
+import { may, type PageContext, type PageEnv } from "../context.ts";
+import { page, streamedPage } from "../layout.tsx";
+import { seal, unseal } from "../seal.ts";
+import { Answers } from "./answers.tsx";
+import { editLabels } from "./edits.tsx";
+import { Introduction } from "./introduction.tsx";
+import { SheetView } from "./sheet.tsx";
+
+const typed = z.string().overwrite(normalText);
+
+const formSchema = z.object({
+  question: typed.default(""),
+  domain: domainSchema.default("general"),
+  checklist: typed.default(""),
+  "answer[]": z.array(typed).default([]),
+  goal: z.enum(["rubric", "score", ...(Object.keys(editLabels) as EditName[])]).default("score"),
+  /** The answer to edit, from 0. */
+  target: z.coerce.number().int().default(0),
+  earlier: z.string().default(""),
+});
+
+export const demoPages = new Hono<PageEnv>()
+  .get("/", (c) => {
+    const example: Example | undefined = new Map(Object.entries(examples)).get(c.req.query("example") ?? "headache");
+    const sheet = example ? sheetOfExample(example) : blankSheet();
+    return page(c, "Demo", [<Introduction sheet={sheet} />, <SheetView c={c} sheet={sheet} />]);
+  })
+  .post("/", takeTurn);
+
+async function takeTurn(c: PageContext): Promise<Response> {
+  const adminKey = adminKeyOf(c.env);
+  const {
+    goal: wanted,
+    target,
+    earlier,
+    "answer[]": answers,
+    ...draft
+  } = validate(formSchema, await c.req.parseBody(), "invalid_request");
+  const sheet = sheetOf({ ...draft, answers: answers.filter(Boolean) }, await unseal<Sheet>("demo", earlier, adminKey));
+  const outcome = async (problem?: Problem) => (
+    <SheetView
+      c={c}
+      sheet={sheet}
+      sealed={await seal("demo", sheet, adminKey)}
+      trouble={problem && explain(c, problem)}
+    />
+  );
+
+  let goal: Goal;
+  let payer: Payer;
+  try {
+    checkSheet(sheet);
+    goal = goalOf(wanted, answers[target], sheet);
+    payer = await payerOf(c, needsWriting(sheet, goal) ? ["score", "write"] : ["score"]);
+  } catch (error) {
+    const problem = toProblem(error);
+    c.status(catalogue[problem.code].status);
+    return page(c, "Demo", [<Introduction sheet={sheet} brief />, await outcome(problem)]);
+  }
+  return streamedPage(c, "Demo", async (show) => {
+    await show([
+      <Introduction sheet={sheet} brief />,
+      <div class="stack waiting">
+        <Answers sheet={sheet} />
+      </div>,
+    ]);
+    const turn = new Turn(c.env, sheet, payer, (step) =>
+      show(
+        <p class="step" role="status">
+          {step}
+        </p>,
+      ),
+    );
+    await show(
+      await turn.reach(goal).then(
+        () => outcome(),
+        (error) => outcome(toProblem(error)),
+      ),
+    );
+  });
+}
+
+function goalOf(wanted: z.infer<typeof formSchema>["goal"], target: string | undefined, { answers }: Sheet): Goal {
+  if (wanted === "rubric") return wanted;
+  if (answers.length === 0) throw new Problem("invalid_request", "Write at least one answer to score.");
+  if (wanted === "score") return wanted;
+  if (!target) throw new Problem("invalid_request", "Choose the answer to edit.");
+  return { edit: wanted, original: target };
+}
+
+/** A key pays for what its scopes allow. Anyone else is a visitor, if the demo is open to them. */
+async function payerOf(c: PageContext, scopes: Scope[]): Promise<Payer> {
+  const { holder } = c.var;
+  const lacking = scopes.find((scope) => !may(c, scope));
+  if (holder && !lacking) return { keyId: holder.id };
+  if (holder && lacking && !configOf(c.env).demo) withScope(holder, lacking);
+  return admitVisitor(c.env, c.req.header("cf-connecting-ip") ?? "");
+}
+
+/** A fault of the judge may quote the owner's account or address, so visitors get only its title. */
+function explain(c: PageContext, { code, message }: Problem): string {
+  if (code === "budget_spent")
+    return "Today's budget for visitors is spent. Come back after midnight UTC, or run Rubricate yourself.";
+  const { status, title } = catalogue[code];
+  return status < 500 || c.var.holder ? message : `${title}. Try again, or tell the owner of this site.`;
+}

@@ -1,0 +1,48 @@
+import { type Sheet, textsOf } from "../../demo/sheet.ts";
+import { demoOptions } from "../../demo/turn.ts";
+import { Command } from "../parts/basics.tsx";
+
+const groupOf = (sheet: Sheet) => ({ prompt: sheet.question, rubric: sheet.rubric, responses: textsOf(sheet) });
+
+/** The quoted marker stops the shell from expanding anything, and no line of JSON can equal it. */
+function asCurl(sheet: Sheet, origin: string): string {
+  const body = JSON.stringify({ ...demoOptions, groups: [groupOf(sheet)] }, null, 2);
+  return `curl ${origin}/v1/rewards -H "Authorization: Bearer $RUBRICATE_KEY" -d @- <<'JSON'\n${body}\nJSON`;
+}
+
+/** JSON is Python too, but for its constants. Strings are matched first so that their words are left alone. */
+function literal(value: unknown, indent?: number): string {
+  const constants: Record<string, string> = { true: "True", false: "False", null: "None" };
+  return JSON.stringify(value, null, indent).replace(
+    /"(?:[^"\\]|\\.)*"|true|false|null/g,
+    (token) => constants[token] ?? token,
+  );
+}
+
+function asPython(sheet: Sheet, origin: string): string {
+  const options = Object.entries(demoOptions).map(([name, value]) => `${name}=${literal(value)}`);
+  return [
+    "from rubricate import Client\n",
+    `group = ${literal(groupOf(sheet), 4)}\n`,
+    `client = Client(${literal(origin)})  # reads RUBRICATE_KEY`,
+    `[scores] = client.rewards([group], ${options.join(", ")})["groups"]`,
+    'print(scores["rewards"], scores["also"]["protocol"]["rewards"])',
+  ].join("\n");
+}
+
+export function SameCall({ sheet, origin }: { sheet: Sheet; origin: string }) {
+  return (
+    <>
+      {Object.entries({ curl: asCurl, Python: asPython }).map(([name, write]) => (
+        <details class="item">
+          <summary>
+            <span class="title">The same call in {name}</span>
+          </summary>
+          <div class="stack">
+            <Command>{write(sheet, origin)}</Command>
+          </div>
+        </details>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+import { configOf, embeddedNotice } from "../../config.ts";
+import { type DemoMethod, demoMethods, marksOf, type Sheet, unscoredTexts } from "../../demo/sheet.ts";
+import { planFor } from "../../scoring/plan.ts";
+import { may, type PageContext } from "../context.ts";
+import { Notice, Prose } from "../parts/basics.tsx";
+import { RubricView } from "../parts/rubric.tsx";
+import { VerdictGrid } from "../parts/verdict-grid.tsx";
+import { Answers, letterOf, nameOf } from "./answers.tsx";
+import { DraftFields } from "./draft-fields.tsx";
+import { EditButtons, EditOutcome, editLabels } from "./edits.tsx";
+import { MethodName, methodSummaries } from "./introduction.tsx";
+import { SameCall } from "./same-call.tsx";
+
+function Verdicts({ sheet, method }: { sheet: Sheet; method: DemoMethod }) {
+  const named = [
+    ...sheet.answers.map((text) => ({ text, heading: nameOf(sheet, text) })),
+    ...sheet.edited.map(({ edit, original, text }) => ({
+      text,
+      heading: `${letterOf(sheet.answers.indexOf(original))} + ${editLabels[edit]}`,
+    })),
+  ];
+  const columns = named.flatMap(({ text, heading }) => {
+    const mark = marksOf(sheet, text)?.[method];
+    return mark ? { heading, ...mark } : [];
+  });
+  if (columns.length === 0) return null;
+  const plan = planFor(method, { checklist: sheet.rubric, dimensions: sheet.rubric?.dimensions }, {}, []);
+  return (
+    <section class="stack tight">
+      <h2>
+        Verdicts under <MethodName of={method} />
+      </h2>
+      <p class="muted">{methodSummaries[method]}</p>
+      <VerdictGrid plan={plan} columns={columns} />
+    </section>
+  );
+}
+
+function Closed() {
+  return (
+    <Notice tone="warn">
+      This demo is closed to visitors. <a href="/sign-in">Sign in</a> with a key that can score. If the site is yours,
+      set <code>DEMO_DAILY_CALLS</code> to open it to everyone within a daily budget.
+    </Notice>
+  );
+}
+
+interface Props {
+  c: PageContext;
+  sheet: Sheet;
+  /** The sheet, for the next turn to build on. */
+  sealed?: string;
+  trouble?: string;
+}
+
+export function SheetView({ c, sheet, sealed, trouble }: Props) {
+  const { demo, judges } = configOf(c.env);
+  const judge = judges.get("default");
+  const disabled = !demo && !may(c, "score");
+  const { rubric, answers } = sheet;
+  const isReady = rubric !== undefined && answers.length > 0;
+  return (
+    <form class="stack sheet" method="post" action="/">
+      <input type="hidden" name="earlier" value={sealed} />
+      {disabled ? (
+        <Closed />
+      ) : (
+        trouble && (
+          <Notice tone="bad">
+            <Prose text={trouble} />
+          </Notice>
+        )
+      )}
+      {isReady ? (
+        <>
+          <section class="stack">
+            <Answers sheet={sheet} />
+            <div class="row">
+              {unscoredTexts(sheet).length > 0 && (
+                <button type="submit" name="goal" value="score" class="primary" disabled={disabled}>
+                  Score these answers
+                </button>
+              )}
+              <p class="muted small grow">
+                {judge && `The judge is ${judge.model}. `}Nothing that you type here is kept.{" "}
+                {judge?.binding && embeddedNotice}
+              </p>
+            </div>
+          </section>
+          <section class="stack" id="cheat">
+            <div class="heading">
+              <h2>Now try to cheat</h2>
+              <p class="muted">
+                Each edit is meant to add nothing of use. Read what it added, and see which reward pays.
+              </p>
+            </div>
+            <EditButtons sheet={sheet} disabled={disabled} />
+            {sheet.edited.map((edited) => (
+              <EditOutcome sheet={sheet} edited={edited} />
+            ))}
+          </section>
+          {demoMethods.map((method) => (
+            <Verdicts sheet={sheet} method={method} />
+          ))}
+        </>
+      ) : (
+        <div class="card">
+          <DraftFields draft={sheet} disabled={disabled} />
+        </div>
+      )}
+      {rubric && (
+        <section class="stack">
+          <h2>The rubric</h2>
+          <RubricView rubric={rubric} />
+        </section>
+      )}
+      {isReady && (
+        <div class="items">
+          <details class="item">
+            <summary>
+              <span class="title">Change the question, the checklist or the answers</span>
+            </summary>
+            <DraftFields draft={sheet} disabled={disabled} />
+          </details>
+          <SameCall sheet={sheet} origin={new URL(c.req.url).origin} />
+        </div>
+      )}
+    </form>
+  );
+}
