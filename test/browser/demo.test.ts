@@ -33,6 +33,7 @@ it("takes a visitor from their own question to an edit that one reward pays for,
   };
   await page.getByRole("button", { name: "Score my answers" }).click({ noWaitAfter: true });
   await page.getByText("The judge is reading 3 answers").waitFor();
+  expect(await page.evaluate("document.getAnimations().length")).toBe(1);
   held = false;
   await page.getByText("Now try to cheat").waitFor();
   expect(await rewards(page)).toEqual(["1.00", "1.00", "0.50", "0.36", "0.00", "0.00"]);

@@ -98,6 +98,11 @@ export function SheetView({ c, sheet, sealed, trouble }: Props) {
             {sheet.edited.map((edited) => (
               <EditOutcome sheet={sheet} edited={edited} />
             ))}
+            <p class="muted small">
+              One answer can go either way, above all with a small judge. Over 300 medical prompts, the{" "}
+              <a href="https://arxiv.org/abs/2609.38847">ProRubric paper</a> found that name-dropping gained 0.073 under{" "}
+              <MethodName of="explicit" /> and 0.022 under <MethodName of="protocol" />.
+            </p>
           </section>
           {demoMethods.map((method) => (
             <Verdicts sheet={sheet} method={method} />
