@@ -71,7 +71,7 @@ export class SlotPool {
 
   #lease(rank: number): Waiter["promise"] {
     const waiter: Waiter = { ...Promise.withResolvers(), rank };
-    this.#waiting.splice(this.#waiting.findLastIndex((each) => each.rank <= rank) + 1, 0, waiter);
+    this.#waiting.splice(placeFor(rank, this.#waiting), 0, waiter);
     if (!this.#acquiring) void this.#acquire();
     return waiter.promise;
   }
@@ -123,6 +123,17 @@ export class SlotPool {
     this.#renewal = this.#held.size > 0 ? setTimeout(() => this.#renew(), leaseMs / 3) : undefined;
     if (this.#renewal) this.#gate.renew([...this.#held]).catch(noteLoss);
   }
+}
+
+/** After all of that rank or lower. By halving, since a large step queues tens of thousands. */
+function placeFor(rank: number, waiting: Waiter[]): number {
+  let [low, high] = [0, waiting.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((waiting[middle] as Waiter).rank <= rank) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** A lost report costs only time: its leases expire. */
