@@ -80,8 +80,9 @@ function newsOf(result: Exchange, watch: SilenceWatch, bytes: number): CallNews 
   const { tokens, pauseMs } = result;
   if ("setback" in result) {
     const { code, retryAfterMs = 0 } = result.setback;
+    const timedOutAfterMs = code === "judge_timeout" ? watch.timing().ms : undefined;
     const overloaded = code === "judge_rate_limited" || code === "judge_timeout";
-    return { overloaded, pauseMs, retryAfterMs: Math.min(longestWaitMs, retryAfterMs) };
+    return { overloaded, timedOutAfterMs, pauseMs, retryAfterMs: Math.min(longestWaitMs, retryAfterMs) };
   }
   // Writing a token takes about as long as reading a hundred, and any call takes as long as reading 1,500.
   const work = 1500 + tokens.input - tokens.cachedInput + 100 * tokens.output;

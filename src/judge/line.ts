@@ -33,6 +33,7 @@ export interface CallNews {
   timing?: { ms: number; silentMs: number; bytes: number; work: number; wasCached: boolean };
   /** It got a 429 or ran out of time. */
   overloaded?: boolean;
+  timedOutAfterMs?: number;
   retryAfterMs?: number;
   /** The server says that a rate limit is used up for this long. */
   pauseMs?: number;

@@ -1,5 +1,5 @@
 export const startingLimit = 64;
-const highestLimit = 1024;
+export const highestLimit = 1024;
 const lowestQueueingLimit = 4;
 
 /** A call takes this many times its unqueued time. Between the two the limit rests, with a short queue at the server. */
@@ -57,11 +57,15 @@ export class ConcurrencyLimit {
     this.#limit = Math.min(this.cap ?? highestLimit, this.#limit + 1.5 * 2 ** (this.#calmRounds - cautiousRounds));
   }
 
-  /** A 429 or a timeout, with `inFlight` counting that call. Gives whether it is part of a run of them, and not a stray. */
-  overloaded(inFlight: number): boolean {
+  /**
+   * A 429 or a timeout, with `inFlight` counting that call. Gives whether it is part of a run of them, and not a stray.
+   * A server that answered `servedMeanwhile` calls while one timed out can answer half as many in good time, however
+   * few are left in flight at the end of a step.
+   */
+  overloaded(inFlight: number, servedMeanwhile = 0): boolean {
     this.#note(true);
     if (this.#recent.filter(Boolean).length < 3) return false;
-    this.#limit = Math.max(1, Math.min(this.value, inFlight - 1));
+    this.#limit = Math.max(1, Math.min(this.value, Math.max(inFlight - 1, servedMeanwhile / 2)));
     this.#calmRounds = 0;
     return true;
   }

@@ -2,7 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../env.ts";
 import type { CallNews } from "../judge/line.ts";
 import type { Packed } from "../problem.ts";
-import { ConcurrencyLimit, type LimitMemory } from "./concurrency-limit.ts";
+import { ConcurrencyLimit, highestLimit, type LimitMemory } from "./concurrency-limit.ts";
 import { Stragglers, type Suspect } from "./stragglers.ts";
 
 /** A holder that dies gives its slots back after this long. A live one renews them three times as often. */
@@ -54,6 +54,8 @@ export class JudgeGate extends DurableObject<Env> {
   readonly #memory = this.ctx.storage.kv.get<Memory>("memory");
   #limit = new ConcurrencyLimit(this.#memory?.cap, this.#memory);
   #caches = this.#memory?.primes ?? false;
+  /** When the latest calls were answered. */
+  readonly #finishes: number[] = [];
   #lastReward = 0;
   #pausedUntil = 0;
   #timer?: ReturnType<typeof setTimeout>;
@@ -70,14 +72,16 @@ export class JudgeGate extends DurableObject<Env> {
 
   release(reports: [lease: string, news: CallNews][]): void {
     const now = Date.now();
-    for (const [lease, { timing, overloaded, retryAfterMs = 0, pauseMs = 0, fault }] of reports) {
+    for (const [lease, { timing, overloaded, timedOutAfterMs, retryAfterMs = 0, pauseMs = 0, fault }] of reports) {
       if (timing) {
         this.#limit.finished(timing.ms, timing.work, this.#isWaitedFor());
         if (lease.startsWith("reward")) this.#stragglers.finished(timing, now);
         this.#caches ||= timing.wasCached;
+        if (this.#finishes.push(now) > 2 * highestLimit) this.#finishes.shift();
       }
+      const served = timedOutAfterMs && this.#finishes.filter((time) => time > now - timedOutAfterMs).length;
       // A stray 429 delays its own call alone.
-      const waitMs = overloaded && this.#limit.overloaded(this.#expiries.size) ? retryAfterMs : 0;
+      const waitMs = overloaded && this.#limit.overloaded(this.#expiries.size, served) ? retryAfterMs : 0;
       this.#pausedUntil = Math.max(this.#pausedUntil, now + Math.max(waitMs, pauseMs));
       if (fault)
         for (const { resolve } of Object.values(this.#waiters).flatMap((queue) => queue.splice(0)))

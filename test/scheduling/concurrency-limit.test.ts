@@ -42,3 +42,13 @@ it("passes over a stray 429, and recovers from a run of them", () => {
   expect(limit.value).toBe(1);
   expect(rounds(25, 999, "queues", limit).at(-1)).toBe(32);
 });
+
+it.each([
+  [360, 180],
+  [4, 2],
+  [0, 1],
+])("after a step's last calls time out while %i were served, allows %i", (served, allowed) => {
+  const limit = new ConcurrencyLimit(undefined, { limit: 400, calmRounds: 14 });
+  for (let inFlight = 200; inFlight > 0; inFlight--) limit.overloaded(inFlight, served);
+  expect(limit.value).toBe(allowed);
+});
