@@ -6,13 +6,17 @@ import { noTokens, type Tokens } from "./spend.ts";
 
 /** A hedge can stall too. */
 const mostHedges = 2;
+/** A hedge that gets a 429 has cost nothing, and the stall is still there. */
+const mostRefusals = 4;
 
 /** One try at a question. If its call stalls another is sent beside it, and the first reply wins. */
 export async function attempt(line: Line, ticket: Ticket, build: () => Completion): Promise<Exchange> {
   const outcome = Promise.withResolvers<Exchange>();
   const calls = new Map<AbortController, Promise<unknown>>();
   let isOver = false;
+  let resend: ReturnType<typeof setTimeout> | undefined;
   let contenders = 0;
+  let refusals = 0;
 
   async function launch(hedges: number): Promise<void> {
     contenders += 1;
@@ -24,6 +28,10 @@ export async function attempt(line: Line, ticket: Ticket, build: () => Completio
       calls.set(stop, call);
       const result = await call.finally(() => calls.delete(stop));
       if ("text" in result || contenders === 1) outcome.resolve(result);
+      else if (hedges > 0 && result.setback.code === "judge_rate_limited" && ++refusals <= mostRefusals) {
+        const waitMs = Math.max(result.setback.retryAfterMs ?? 0, line.model.retry_delay_ms * refusals);
+        resend = setTimeout(() => void launch(hedges), waitMs);
+      }
     } catch (error) {
       if (hedges === 0 || contenders === 1) outcome.reject(error);
     } finally {
@@ -36,6 +44,7 @@ export async function attempt(line: Line, ticket: Ticket, build: () => Completio
     return await outcome.promise;
   } finally {
     isOver = true;
+    if (resend) clearTimeout(resend);
     for (const stop of calls.keys()) stop.abort("lost");
     // What the losers spent must be counted before the request's usage is.
     await Promise.allSettled(calls.values());

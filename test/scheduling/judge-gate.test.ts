@@ -18,6 +18,16 @@ it("hedges a stalled call, and its stalled hedge, then hangs up on both and coun
   ]);
 });
 
+it("sends a hedge again if it is refused", async () => {
+  const refuse = () => Response.json({ error: { message: "Too many requests" } }, { status: 429 });
+  judge.script = (call) =>
+    call.answer === "ant 3"
+      ? [stall, refuse][judge.calls.filter(({ answer }) => answer === "ant 3").length - 1]?.(call)
+      : undefined;
+  const { rewards } = await score({ responses: numbered(32) }, { judge: "stalling", deadline_s: 30 });
+  expect([rewards, judge.calls.length]).toEqual([Array(32).fill(0.25), 34]);
+});
+
 it("sends long responses first", async () => {
   const responses = [2, 9, 5].map((thousands) => "a".repeat(1000 * thousands));
   await score({ responses }, { judge: "serial" });
