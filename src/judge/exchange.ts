@@ -3,7 +3,7 @@ import type { Model } from "../config.ts";
 import { Problem } from "../problem.ts";
 import type { Message } from "../rubric/conversation.ts";
 import { classifyError, type Setback } from "./failure.ts";
-import { profiles } from "./profiles.ts";
+import { jsonModeFor, profiles } from "./profiles.ts";
 import { readPause } from "./rate-limits.ts";
 import { estimateTokens, noTokens, type Tokens } from "./spend.ts";
 
@@ -30,6 +30,7 @@ interface Chunk {
   usage?: {
     prompt_tokens?: number;
     completion_tokens?: number;
+    total_tokens?: number;
     prompt_tokens_details?: { cached_tokens?: number } | null;
     prompt_cache_hit_tokens?: number;
   } | null;
@@ -111,16 +112,17 @@ function send(
     object: { type: "json_object" },
     none: undefined,
   };
-  const body = {
+  const body: Record<string, unknown> = {
     model: model.model,
     messages,
-    response_format: formats[profile.json],
+    response_format: formats[jsonModeFor(profile, schema)],
     [profile.outputCap]: maxTokens,
     temperature: profile.maxTemperature === null ? undefined : Math.min(temperature, profile.maxTemperature),
     ...(profile.streams && { stream: true, stream_options: { include_usage: true } }),
     ...profile.extraBody,
     ...model.extra_body,
   };
+  for (const [name, value] of Object.entries(model.extra_body ?? {})) if (value === null) delete body[name];
   const url = new URL(model.base_url);
   url.pathname = `${url.pathname.replace(/\/$/, "")}/chat/completions`;
   const init = {
@@ -174,7 +176,7 @@ function interpret(model: Model, reply: Reply, headers: Headers): { text: string
     const known = typeof status === "number" && status >= 400 && status < 600 ? status : 200;
     return { setback: classifyError(model, known, JSON.stringify(reply.error), headers) };
   }
-  if (reply.refused || reply.finish === "content_filter") {
+  if (reply.refused || reply.finish?.startsWith("content_filter")) {
     return { setback: { code: "response_filtered", message: `${model.model} declined to read this text.` } };
   }
   if (reply.finish === "length") {
@@ -187,9 +189,11 @@ function interpret(model: Model, reply: Reply, headers: Headers): { text: string
 
 function tokensOf({ usage, text }: Reply, { messages }: Completion): Tokens {
   const count = (reported: unknown) => (typeof reported === "number" && reported >= 0 ? reported : undefined);
+  // Gemini counts its thinking in the total alone.
+  const beyondPrompt = count(Number(usage?.total_tokens) - Number(usage?.prompt_tokens)) ?? 0;
   return {
     input: count(usage?.prompt_tokens) ?? estimateTokens(byteLength(messages)),
     cachedInput: count(usage?.prompt_tokens_details?.cached_tokens ?? usage?.prompt_cache_hit_tokens) ?? 0,
-    output: count(usage?.completion_tokens) ?? estimateTokens(text.length),
+    output: Math.max(beyondPrompt, count(usage?.completion_tokens) ?? estimateTokens(text.length)),
   };
 }

@@ -41,12 +41,14 @@ export interface Setback extends Failure {
 
 const tooLong =
   /context.{0,12}(length|size|window)|maximum (model|context) length|(prompt|input|request) is too long|exceeds? .{0,24}(number of tokens|message tokens)/i;
-const mentionsOutputCap = /max_(completion_)?tokens|in the completion|for the completion/i;
+const mentionsOutputCap = /max_(completion_)?tokens|in the completion|for the completion|requested \d+ output tokens/i;
 const filtered =
   /content.{0,12}(filter|policy|management|risk)|moderation|(input|prompt) was flagged|sensitive.?content|data.?inspection/i;
-const quota = /insufficient_quota|credit balance is too low/i;
+const quota =
+  /insufficient_quota|credit balance is too low|specified (workspace )?API usage limits|AccountOverdue|daily free allocation/i;
 const badKey = /api.?key.{0,12}(not valid|invalid|expired)|(invalid|incorrect).{0,3}api.?key/i;
-const unknownModel = /model_not_found|(invalid|unknown|not a valid) model|model.{0,120}(not found|not exist)/i;
+const unknownModel =
+  /model_not_found|no such model|(invalid|unknown|not a valid) model|model.{0,120}(not found|not exist)/i;
 const parameter =
   /response_format|json_schema|max_(completion_)?tokens|temperature|stream_options|(unsupported|unknown|unrecognized) (parameter|name|field|request argument)/i;
 
@@ -73,13 +75,18 @@ export function classifyError(model: Model, status: number, body: string, header
   if (status === 413 || (refused && tooLong.test(words))) {
     return { code: "response_too_long", message: said, mayFitLessRoom: mentionsOutputCap.test(words) };
   }
-  if (status === 404 || status === 405 || (status >= 300 && status < 400) || (refused && unknownModel.test(words))) {
+  // OpenRouter says this with a 404.
+  const isIncompatible = refused && /can handle the requested parameters/i.test(words);
+  if (
+    !isIncompatible &&
+    (status === 404 || status === 405 || (status >= 300 && status < 400) || (refused && unknownModel.test(words)))
+  ) {
     throw new Problem("judge_not_found", `${said} Check its model name, and its base URL, which often ends in /v1.`);
   }
-  if (refused && parameter.test(words)) {
+  if (isIncompatible || (refused && parameter.test(words))) {
     throw new Problem(
       "judge_incompatible",
-      `${said} Its profile is "${model.profile}"; docs/judges.md lists the others.`,
+      `${said} Its profile is "${model.profile}"; docs/judges.md lists the others, and how to leave a parameter out.`,
     );
   }
 

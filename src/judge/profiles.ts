@@ -2,6 +2,8 @@
 export interface Profile {
   /** `bare-schema` puts the schema directly in `json_schema`. With `none`, only the prompt asks for JSON. */
   json: "schema" | "bare-schema" | "object" | "none";
+  /** Past this many enum values in all it refuses a schema, and is asked for any JSON object. */
+  mostEnumValues?: number;
   outputCap: "max_tokens" | "max_completion_tokens";
   /** Streaming sends headers early, which frees one of Cloudflare's six connections. */
   streams: boolean;
@@ -22,19 +24,24 @@ const standard: Profile = {
   thinkingRoom: 1024,
 };
 const thinker: Profile = { ...standard, thinkingRoom: 8192 };
+const ofOpenAi = { outputCap: "max_completion_tokens", mostEnumValues: 1000 } as const;
 
 const table = {
   standard,
   vllm: standard,
   sglang: standard,
   "llama-cpp": standard,
-  openai: { ...standard, outputCap: "max_completion_tokens" },
-  "openai-reasoning": { ...thinker, outputCap: "max_completion_tokens", maxTemperature: null },
+  openai: { ...standard, ...ofOpenAi },
+  "openai-reasoning": { ...thinker, ...ofOpenAi, maxTemperature: null },
+  // Its schemas take at most 100 properties, and no limits on a list's length.
+  azure: { ...standard, ...ofOpenAi, json: "object" },
+  "azure-reasoning": { ...thinker, ...ofOpenAi, json: "object", maxTemperature: null },
   ollama: { ...standard, contextTokens: 4096 },
   deepseek: { ...thinker, json: "object", maxTemperature: null, thinkingRoom: 4096 },
   openrouter: { ...standard, extraBody: { provider: { require_parameters: true } } },
   ark: { ...standard, json: "none" },
   anthropic: { ...standard, json: "none", maxTemperature: 1 },
+  "anthropic-reasoning": { ...thinker, json: "none", maxTemperature: null },
   gemini: thinker,
   "workers-ai": { ...standard, json: "bare-schema", streams: false },
   embedded: { ...standard, streams: false, thinkingRoom: 0 },
@@ -45,7 +52,8 @@ export const profiles: Record<ProfileName, Profile> = table;
 export const profileNames = Object.keys(table) as [ProfileName, ...ProfileName[]];
 
 const byHost: [RegExp, ProfileName][] = [
-  [/^api\.openai\.com$|\.openai\.azure\.com$/, "openai"],
+  [/^api\.openai\.com$/, "openai"],
+  [/\.(openai|services\.ai|cognitiveservices)\.azure\.com$/, "azure"],
   [/^api\.deepseek\.com$/, "deepseek"],
   [/^openrouter\.ai$/, "openrouter"],
   [/^ark\..*\.(volces|bytepluses)\.com$/, "ark"],
@@ -57,7 +65,10 @@ const byHost: [RegExp, ProfileName][] = [
 
 export function guessProfile(url: URL, model: string): ProfileName {
   const name = byHost.find(([host]) => host.test(url.host))?.[1] ?? "standard";
-  return name === "openai" && /^(o\d|gpt-[5-9])/.test(model) ? "openai-reasoning" : name;
+  if ((name === "openai" || name === "azure") && /^(o\d|gpt-[5-9])/.test(model)) return `${name}-reasoning`;
+  // From Opus 4.7 on, a request with a temperature is refused.
+  const takesTemperature = /^claude-(3|(haiku|sonnet|opus)-4(-[0-6](?!\d)|-20|$))/.test(model);
+  return name === "anthropic" && !takesTemperature ? "anthropic-reasoning" : name;
 }
 
 /** The parameters that this kind of server will not apply as asked. */
@@ -67,4 +78,13 @@ export function droppedParameters(name: ProfileName, temperature: number): strin
     ...(json === "object" || json === "none" ? ["json_schema"] : []),
     ...(maxTemperature === null || temperature > maxTemperature ? ["temperature"] : []),
   ];
+}
+
+export function jsonModeFor({ json, mostEnumValues }: Profile, schema: object): Profile["json"] {
+  return mostEnumValues && enumValuesIn(schema) > mostEnumValues ? "object" : json;
+}
+
+function enumValuesIn(schema: object): number {
+  const inner = Object.values(schema).filter((value) => typeof value === "object");
+  return inner.reduce((count, each) => count + enumValuesIn(each), (schema as { enum?: unknown[] }).enum?.length ?? 0);
 }

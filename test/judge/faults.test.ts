@@ -46,6 +46,7 @@ it.each([
   [() => failure(400, "the request exceeds the available context size"), "response_too_long"],
   [() => failure(403, "Your input was flagged by moderation"), "response_filtered"],
   [() => completion("", { finish: "content_filter" }), "response_filtered"],
+  [() => completion("", { finish: "content_filter: PROHIBITED_CONTENT" }), "response_filtered"],
   [() => Response.json({ choices: [{ message: { content: null, refusal: "No." } }] }), "response_filtered"],
   [
     () => Response.json({ error: { message: "Needs moderation", input: "insufficient_quota" } }, { status: 403 }),
@@ -73,6 +74,11 @@ it.each([
   [() => failure(401, "Context length limit for today"), 502, "judge_auth_failed"],
   [() => failure(403, "Your account has been flagged"), 502, "judge_auth_failed"],
   [() => failure(402, "Pay"), 503, "judge_quota_spent"],
+  [() => failure(400, "You have reached your specified workspace API usage limits"), 503, "judge_quota_spent"],
+  [() => Response.json({ error: { code: "AccountOverdueError" } }, { status: 403 }), 503, "judge_quota_spent"],
+  [() => failure(429, "You have used up your daily free allocation"), 503, "judge_quota_spent"],
+  [() => failure(400, "No such model"), 502, "judge_not_found"],
+  [() => failure(404, "No endpoints found that can handle the requested parameters"), 502, "judge_incompatible"],
   [() => Response.json({ error: { code: "insufficient_quota" } }, { status: 429 }), 503, "judge_quota_spent"],
 ])("fails the request at once for whole-judge fault %#", async (fault, status, code) => {
   judge.script = fault;

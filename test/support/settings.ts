@@ -15,6 +15,7 @@ export const settings = {
     narrow: { ...quick, model: "narrow", concurrency: 16 },
     serial: { ...quick, model: "serial", concurrency: 1 },
     ...Object.fromEntries(["stalling", "caching"].map((model) => [model, { ...quick, model }])),
+    cold: { ...quick, model: "cold", extra_body: { temperature: null } },
     metered: { ...quick, model: "metered", concurrency: 1 },
     hasty: { ...quick, model: "hasty", timeout_s: 0.05 },
     throttled: { ...quick, model: "throttled", retry_delay_ms: 5 },
