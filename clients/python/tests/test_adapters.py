@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness import BREAKS, PROMPT, RUBRIC, near, unique
-from rubricate import RubricateError, slime, trl, verifiers, verl
+from rubricate import Client, RubricateError, slime, trl, verifiers, verl
 
 CHAT = [{"role": "user", "content": PROMPT}]
 TEMPLATED = f"<|im_start|>user\n{PROMPT}<|im_end|>\n<|im_start|>assistant\n"
@@ -86,7 +86,7 @@ def test_success_failure_and_empty_response_give_identical_numeric_keys(options,
     assert [list(score) for score in scores] == [list(scores[0])] * 3
     assert {type(value) for score in scores for value in score.values()} == {float}
     # reward, judge_failed, fill_approximate, empty_answer
-    assert [list(score.values()) for score in scores] == [[1, 0, 0, 0], [0.5, 1, 0, 0], [0, 0, 0, 1]]
+    assert [list(score.values())[:4] for score in scores] == [[1, 0, 0, 0], [0.5, 1, 0, 0], [0, 0, 0, 1]]
 
 
 @every_adapter
@@ -176,7 +176,7 @@ def test_verl_lets_a_row_set_its_group_size(options):
             *(verl.compute_score("", each, RUBRIC, info, **keywords) for each in (BREAKS, "plum"))
         )
 
-    assert asyncio.run(validate())[0] == {"score": 0.5, "judge_failed": 1, "fill_approximate": 0, "empty_answer": 0}
+    assert asyncio.run(validate())[0].items() >= {"score": 0.5, "judge_failed": 1, "fill_approximate": 0}.items()
 
 
 def test_slime_scores_one_sample_with_nested_options_and_no_template_tokens(options, judge):
@@ -184,3 +184,14 @@ def test_slime_scores_one_sample_with_nested_options_and_no_template_tokens(opti
     args = SimpleNamespace(rubricate={**options, "length_penalty": penalty, "reasons": False}, reward_key=None)
     assert asyncio.run(slime.reward(args, slime_sample(unique("plum"), group_index=None))) == 0.25
     assert "im_start" not in judge.asked[0]
+
+
+def test_an_alarm_reaches_the_metrics_and_is_raised_as_a_warning(options):
+    client = Client()
+    tied = [{"prompt": f"{PROMPT} {index}", "rubric": RUBRIC, "responses": ["", ""]} for index in range(40)]
+    client.rewards(tied, **options)
+    while not client.request("GET", f"/v1/runs/{options['run']}")["alarms"]:
+        pass
+    with pytest.warns(UserWarning, match="At step 0: 100.0% of recent groups"):
+        [score] = asyncio.run(through_verl(options, ["apple"]))
+    assert (score["alarm_tied_groups"], score["alarm_runaway_length"]) == (1, 0)

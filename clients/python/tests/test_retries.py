@@ -50,6 +50,7 @@ def test_a_passing_fault_is_retried(fault):
         ("/v1/aggregate", problem(502, "judge_auth_failed", False), 1),
         ("/v1/aggregate", (404, "text/html", "Another site"), 1),
         ("/v1/aggregate", problem(504, "deadline_exceeded", True), 62),
+        ("/v1/aggregate", problem(429, "overloaded", True), 62),
         ("/v1/keys", HANG_UP, 1),
     ],
 )
@@ -65,3 +66,17 @@ def test_requests_name_the_client_and_share_a_connection():
         client.request("POST", "/v1/aggregate", {})
     assert seen[0]["agent"] == f"rubricate-python/{__version__}"
     assert seen[0]["port"] == seen[1]["port"]
+
+
+def test_a_service_that_has_answered_is_given_minutes_to_come_back(monkeypatch):
+    slept = []
+
+    async def sleep(seconds):
+        slept.append(seconds)
+
+    monkeypatch.setattr("asyncio.sleep", sleep)
+    with answering(*[HANG_UP] * 5, OK, *[HANG_UP] * 14, OK, retries=None) as (client, _):
+        with pytest.raises(RubricateError):
+            client.request("GET", "/v1/runs")
+        assert client.request("GET", "/v1/runs") == client.request("GET", "/v1/runs")
+    assert 240 < sum(slept) < 310

@@ -13,7 +13,8 @@ from ._encoding import plain
 from .shapes import Group, Result
 
 # The names that the service's trainer routes use. A key that comes and goes crashes verl, and can hang TRL's ranks.
-METRICS = ("judge_failed", "fill_approximate", "empty_answer")
+_ALARMS = ("appropriateness_falling", "runaway_length", "tied_groups", "rising_failures")
+METRICS = ("judge_failed", "fill_approximate", "empty_answer", *(f"alarm_{code}" for code in _ALARMS))
 _MOST_RESPONSES = 256
 
 Score = dict[str, float]
@@ -29,7 +30,7 @@ class Rollout:
 
 
 class Adapter:
-    def __init__(self, *, url: str | None = None, key: str | None = None, retries: int = 4, **options: Any) -> None:
+    def __init__(self, *, url: str | None = None, key: str | None = None, retries: int | None = None, **options: Any) -> None:
         self.connection = Connection(url, key, retries)
         given = {name: value for name, value in plain(options).items() if value is not None}
         self.options: dict[str, Any] = {"on_failure": "fill", "deadline_s": DEADLINE_S, **given}
@@ -46,10 +47,12 @@ class Adapter:
         size = settings.get("group_size")
         groups = _groups(rollouts, offset, size or _MOST_RESPONSES, _counts_tokens(settings))
         replies = await all_or_none(request_rewards(self.connection, part, settings) for part in _parts(groups, size))
-        for warning in {warning for reply in replies for warning in reply["warnings"]}:
+        alarms = {alarm["code"]: alarm for reply in replies for alarm in reply["alarms"]}
+        told = [f"At step {alarm['step']}: {alarm['message']} {alarm['advice']}" for alarm in alarms.values()]
+        for warning in {*told, *(warning for reply in replies for warning in reply["warnings"])}:
             warnings.warn(warning, stacklevel=1)
         return [
-            _score(reward, result)
+            _score(reward, result, [code in alarms for code in _ALARMS])
             for reply in replies
             for group in reply["groups"]
             for reward, result in zip(group["rewards"], group["results"], strict=True)
@@ -98,9 +101,9 @@ def _parts(groups: list[Group], size: int | None) -> list[list[Group]]:
     return parts
 
 
-def _score(reward: float | None, result: Result) -> Score:
+def _score(reward: float | None, result: Result, alarms: list[bool]) -> Score:
     assert reward is not None, "neither `fill` nor `error` leaves a null reward"
-    flags = (result["status"] == "unscored", result.get("approximate", False), result.get("empty", False))
+    flags = (result["status"] == "unscored", result.get("approximate", False), result.get("empty", False), *alarms)
     # The service writes 1.0 as 1, and a batch of ints makes an integer tensor.
     return {"reward": float(reward), **{name: float(flag) for name, flag in zip(METRICS, flags, strict=True)}}
 

@@ -55,5 +55,6 @@ def _joined(replies: list[Rewards]) -> Rewards:
         "judge": first["judge"],
         "usage": {name: sum(reply["usage"][name] for reply in replies) for name in first["usage"]},
         "warnings": list(dict.fromkeys(warning for reply in replies for warning in reply["warnings"])),
+        "alarms": list({alarm["code"]: alarm for reply in replies for alarm in reply["alarms"]}.values()),
         "groups": [group for reply in replies for group in reply["groups"]],
     }

@@ -11,10 +11,11 @@ from .shapes import Group, Rewards
 class AsyncClient:
     """
     `url` and `key` default to RUBRICATE_URL and RUBRICATE_KEY. `retries` says how often to resend after a lost
-    connection or a retryable error. A client can be pickled, forked and shared by threads and event loops.
+    connection or a retryable error: by default 4 times, or for about four minutes if the service has answered before.
+    A client can be pickled, forked and shared by threads and event loops.
     """
 
-    def __init__(self, url: str | None = None, key: str | None = None, *, retries: int = 4) -> None:
+    def __init__(self, url: str | None = None, key: str | None = None, *, retries: int | None = None) -> None:
         self._connection = Connection(url, key, retries)
 
     async def rewards(self, groups: Sequence[Group], **options: Any) -> Rewards:
@@ -32,7 +33,7 @@ class AsyncClient:
 class Client:
     """`AsyncClient` for code that blocks."""
 
-    def __init__(self, url: str | None = None, key: str | None = None, *, retries: int = 4) -> None:
+    def __init__(self, url: str | None = None, key: str | None = None, *, retries: int | None = None) -> None:
         self._client = AsyncClient(url, key, retries=retries)
 
     def rewards(self, groups: Sequence[Group], **options: Any) -> Rewards:

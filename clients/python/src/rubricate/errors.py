@@ -1,6 +1,8 @@
 class RubricateError(Exception):
     """The service refused or failed a request. `code` is one of its error codes, or `unreachable`."""
 
+    retry_after_s: float = 0
+
     def __init__(
         self, code: str, detail: str, retryable: bool = False, status: int | None = None, pointer: str | None = None
     ) -> None:

@@ -49,4 +49,5 @@ class Rewards(TypedDict):
     judge: dict[str, Any]
     usage: dict[str, float]
     warnings: list[str]
+    alarms: list[dict[str, Any]]
     groups: list[GroupRewards]
