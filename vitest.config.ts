@@ -8,6 +8,7 @@ const inBrowser = "test/browser/**/*.test.ts";
 export default defineConfig({
   test: {
     testTimeout: 60_000,
+    silent: "passed-only",
     projects: [
       {
         extends: true,

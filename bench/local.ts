@@ -28,9 +28,14 @@ export interface Service {
 }
 
 /** The built service, with only these settings: a judge set in the caller's environment is never reached. */
-export async function startService(data: string, settings: Record<string, string>, command = cli): Promise<Service> {
+export async function startService(
+  data: string,
+  settings: Record<string, string>,
+  command = cli,
+  port = "0",
+): Promise<Service> {
   const key = "bench";
-  const child = spawn(process.execPath, [command, "serve", "--port", "0", "--data", data], {
+  const child = spawn(process.execPath, [command, "serve", "--port", port, "--data", data], {
     env: { PATH: process.env.PATH, RUBRICATE_ADMIN_KEY: key, JUDGE_MODEL: "simulated", ...settings },
     stdio: ["ignore", "pipe", "inherit"],
   });

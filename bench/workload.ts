@@ -100,8 +100,8 @@ export function rewardFrom(items: { weight: number }[], verdicts: boolean[]): nu
   return Math.max(0, earned / items.reduce((sum, { weight }) => sum + Math.max(0, weight), 0));
 }
 
-export function checkRewards(groups: Group[], method: Method, rewards: (number | null)[]): void {
-  const planted = groups.flatMap((group) => {
+export function plantedRewards(groups: Group[], method: Method): number[] {
+  return groups.flatMap((group) => {
     const items = itemsOf(group, method);
     const marks = items.map(({ text }) => text.slice(0, 9));
     return group.responses.map((response) =>
@@ -111,6 +111,10 @@ export function checkRewards(groups: Group[], method: Method, rewards: (number |
       ),
     );
   });
+}
+
+export function checkRewards(groups: Group[], method: Method, rewards: (number | null)[]): void {
+  const planted = plantedRewards(groups, method);
   const wrong = planted.filter((reward, index) => !(Math.abs(reward - (rewards[index] ?? Number.NaN)) < 1e-6));
   if (wrong.length > 0) throw new Error(`${wrong.length} of ${planted.length} rewards differ from the planted truth.`);
 }

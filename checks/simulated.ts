@@ -5,9 +5,10 @@ import { reportEdits } from "../src/audit/edit-report.ts";
 import type { EditName } from "../src/audit/edits.ts";
 import type { ReportOf } from "../src/audit/reports.ts";
 import { meanOf } from "../src/audit/statistics.ts";
-import { endsOf, updateAlarms } from "../src/monitor/alarms.ts";
+import { updateAlarms } from "../src/monitor/alarms.ts";
 import { isProbed } from "../src/monitor/sampling.ts";
 import { plus, type Totals, totalsOfProbe } from "../src/monitor/totals.ts";
+import { extended, type Trends } from "../src/monitor/trend.ts";
 import type { MethodName } from "../src/scoring/methods.ts";
 
 function chance(seed: number): Record<"uniform" | "normal", () => number> {
@@ -76,7 +77,7 @@ export function firstAlarm(
 ): number | undefined {
   const { normal } = chance(seed);
   const shared = Math.SQRT1_2;
-  const history: Totals[] = [];
+  let trends: Trends = {};
   for (let step = 0; step < steps; step++) {
     const bar = probit(curve(step) + wobble * normal());
     const difficulty = times(512 / size, normal);
@@ -87,8 +88,8 @@ export function firstAlarm(
       const met = times(4, () => Math.sqrt(shared) * factor + Math.sqrt(1 - shared) * normal() < bar);
       totals = plus(totals, totalsOfProbe(met.filter(Boolean).length / 4));
     }
-    history.push(totals);
-    if (updateAlarms([], endsOf(history, history, history.length, step)).length > 0) return step;
+    trends = extended(trends, step, totals);
+    if (updateAlarms([], trends).length > 0) return step;
   }
   return undefined;
 }

@@ -36,6 +36,11 @@ for (const items of [12, 4]) {
     200,
     (seed) => simulateAudit(seed, { ...design, planted: 7 })[2]?.flagged === true,
   );
+  show(
+    `Its interval is above 0, ${items} items`,
+    200,
+    (seed) => (simulateAudit(seed, { ...design, hollow: ["name-items"], planted: 7 })[2]?.low ?? 0) > 0,
+  );
   show(`A sound judge is flagged, ${items} items`, 200, (seed) =>
     simulateAudit(seed, { ...design, planted: 0 }).some(({ flagged }) => flagged),
   );

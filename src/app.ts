@@ -1,5 +1,6 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { openApiDocument } from "./api/openapi.ts";
+import { logRequests } from "./api/request-log.ts";
 import { mount } from "./api/route.ts";
 import { routes } from "./api/routes.ts";
 import type { Env } from "./env.ts";
@@ -9,6 +10,7 @@ import { Problem } from "./problem.ts";
 
 export const app = new OpenAPIHono<{ Bindings: Env }>({ strict: false });
 
+app.use(logRequests);
 app.get("/healthz", (c) => c.json({ status: "ok" }));
 app.get("/openapi.json", (c) => c.json(openApiDocument(app)));
 for (const route of routes) mount(app, route);

@@ -77,6 +77,7 @@ export const settingNames = [
   ...["JUDGE", "GENERATOR"].flatMap((role) => Object.keys(modelSchema.shape).map((key) => settingName(role, key))),
   ...Object.keys(demoSchema.shape).map((key) => settingName("DEMO", key)),
   "JUDGES",
+  "LOG_REQUESTS",
   "RUBRICATE_ADMIN_KEY",
 ];
 

@@ -11,6 +11,7 @@ export interface Env {
   RUN: DurableObjectNamespace<Run>;
   JOB: DurableObjectNamespace<Job>;
   RUBRICATE_ADMIN_KEY?: string;
+  LOG_REQUESTS?: string;
   /** Bound by the local runtime only. */
   EMBEDDED_JUDGE?: Fetcher;
   EMBEDDED_MODEL?: string;

@@ -2,6 +2,8 @@
 export const limits = {
   /** Below the 32 MiB of one RPC message, even when a body's text takes two bytes a character. */
   bodyBytes: 15 * 1024 * 1024,
+  nesting: 64,
+  jsonValues: 1_000_000,
   groups: 1024,
   responsesPerGroup: 256,
   criteria: 256,
@@ -15,9 +17,9 @@ export const limits = {
   rowsPerRequest: 500,
   /** Lets a share's download, a page of rows at a time, fit the 1,000 D1 queries of one invocation. */
   setRows: 400_000,
-  auditRows: 10_000,
+  auditRows: 5000,
   /** A report reads a few numbers for each answer, all at once. */
-  auditAnswers: 20_000,
+  auditAnswers: 10_000,
   auditResponses: 16,
   /** Keeps a row, and an answer said twice with its verdicts, inside D1's 2 MB at three bytes a character. */
   auditRowCharacters: 300_000,
@@ -26,4 +28,11 @@ export const limits = {
   /** With retries, keeps one group inside the subrequests that wrangler.toml asks for. */
   judgeCallsPerGroup: 1024,
   deadlineSeconds: 3600,
+  /** For each key, in each isolate. */
+  requestsInTenSeconds: 20_000,
 } as const;
+
+/** How much text an isolate works on at once. It is held about three times over, and Cloudflare allows 128 MB. */
+export function mostBytesHeld({ ONE_PROCESS }: { ONE_PROCESS?: boolean }): number {
+  return (ONE_PROCESS ? 128 : 32) * 2 ** 20;
+}

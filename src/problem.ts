@@ -15,6 +15,7 @@ export const catalogue = {
   template_unclear: { status: 422, retryable: false, title: "The chat template cannot be read" },
   embedded_judge_refused: { status: 422, retryable: false, title: "No judge is set for training" },
   too_many_requests: { status: 429, retryable: true, title: "Too many requests" },
+  overloaded: { status: 429, retryable: true, title: "The service is full" },
   internal_error: { status: 500, retryable: true, title: "Internal error" },
   judge_auth_failed: { status: 502, retryable: false, title: "The judge refused its key" },
   judge_not_found: { status: 502, retryable: false, title: "The judge's model or URL is unknown" },
@@ -25,6 +26,7 @@ export const catalogue = {
   response_unscored: { status: 502, retryable: true, title: "A response could not be scored" },
   too_many_failures: { status: 502, retryable: true, title: "Too many responses go unscored" },
   judge_quota_spent: { status: 503, retryable: false, title: "The judge's quota is spent" },
+  storage_unavailable: { status: 503, retryable: true, title: "The database is failing or full" },
   not_configured: { status: 503, retryable: false, title: "The service's settings are incomplete" },
   deadline_exceeded: { status: 504, retryable: true, title: "The work is still under way" },
 } as const;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { describeError, log } from "../log.ts";
+import { describeError, isStorageFault, log, requestId } from "../log.ts";
 import { catalogue, Problem, type ProblemCode } from "../problem.ts";
 
 export const problemSchema = z
@@ -18,14 +18,22 @@ export type ProblemBody = z.infer<typeof problemSchema>;
 /** An unexpected error's own text goes to the log, never to the caller. */
 export function toProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  const incident = crypto.randomUUID();
-  log("internal_error", { incident, error: describeError(error) });
-  return new Problem("internal_error", `Try again. The service's log has the cause, under ${incident}.`);
+  const seeLog = `The service's log has the cause, under ${requestId()}.`;
+  log("internal_error", { error: describeError(error) });
+  if (isStorageFault(error))
+    return new Problem("storage_unavailable", `\`rubricate status\` shows whether it is full. ${seeLog}`);
+  if ((error as { overloaded?: boolean } | undefined)?.overloaded)
+    return new Problem("overloaded", "Send this again shortly.");
+  return new Problem("internal_error", `Try again. ${seeLog}`);
 }
 
 export function problemResponse({ data }: Problem): Response {
   const { status, title, retryable } = catalogue[data.code];
   const body: ProblemBody = { type: `/docs#${data.code}`, title, status, retryable, ...data };
   const challenge = status === 401 ? { "www-authenticate": 'Bearer realm="rubricate"' } : undefined;
-  return Response.json(body, { status, headers: { "content-type": "application/problem+json", ...challenge } });
+  const wait = retryable && (status === 429 || status === 503) ? { "retry-after": "5" } : undefined;
+  return Response.json(body, {
+    status,
+    headers: { "content-type": "application/problem+json", ...challenge, ...wait },
+  });
 }

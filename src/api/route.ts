@@ -5,10 +5,12 @@ import { z } from "zod";
 import { type Database, openDatabase } from "../db/database.ts";
 import type { Scope } from "../db/tables.ts";
 import type { Env } from "../env.ts";
+import { refuseHugeJson } from "../json-limits.ts";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { validate } from "../validate.ts";
-import { allows, authorize } from "./auth.ts";
+import { admit } from "./admission.ts";
+import { allows, authorize, type Holder } from "./auth.ts";
 import { problemSchema } from "./errors.ts";
 import { readQuery } from "./query.ts";
 
@@ -17,6 +19,7 @@ export type App = OpenAPIHono<{ Bindings: Env }>;
 export interface Call<Body, Query> {
   env: Env;
   db: Database;
+  request: Request;
   keyId: string;
   mayWrite: boolean;
   body: Body;
@@ -66,19 +69,24 @@ export function mount(app: App, route: Route): void {
   document(app, route);
   app.on(route.method, route.path.replace(/\{\w+\}/, ":id"), async (c) => {
     const key = await authorize(c.env, c.req.raw, route.scope);
-    const querySchema = route.query ?? noQuery;
-    const query = validate(querySchema, readQuery(c.req.queries(), querySchema), "invalid_request");
-    const body = route.body && validate(route.body, await readJson(c), "invalid_request");
-    const reply = await route.handle({
-      env: c.env,
-      db: openDatabase(c.env),
-      keyId: key.id,
-      mayWrite: allows(key.scopes, "write"),
-      body,
-      query,
-      id: c.req.param("id") ?? "",
-    });
+    const reply = await admit(c.env, key.id, c.req.raw, () => answer(c, route, key));
     return c.body((route.serialize ?? JSON.stringify)(reply), 200, { "content-type": "application/json" });
+  });
+}
+
+async function answer(c: Context<{ Bindings: Env }>, route: Route, key: Holder): Promise<unknown> {
+  const querySchema = route.query ?? noQuery;
+  const query = validate(querySchema, readQuery(c.req.queries(), querySchema), "invalid_request");
+  const body = route.body && validate(route.body, await readJson(c), "invalid_request");
+  return route.handle({
+    env: c.env,
+    db: openDatabase(c.env),
+    request: c.req.raw,
+    keyId: key.id,
+    mayWrite: allows(key.scopes, "write"),
+    body,
+    query,
+    id: c.req.param("id") ?? "",
   });
 }
 
@@ -89,8 +97,11 @@ async function readJson(c: Context): Promise<unknown> {
   await withinLimit(c, async () => {});
   const bytes = await c.req.raw.arrayBuffer();
   try {
-    return bytes.byteLength === 0 ? {} : JSON.parse(utf8.decode(bytes));
+    const text = utf8.decode(bytes);
+    refuseHugeJson(text);
+    return text === "" ? {} : JSON.parse(text);
   } catch (error) {
+    if (error instanceof Problem) throw error;
     throw new Problem("malformed_json", `Send JSON in UTF-8, with no NaN or Infinity. ${(error as Error).message}`);
   }
 }

@@ -6,8 +6,10 @@ import * as rewards from "./rewards.ts";
 import type { Route } from "./route.ts";
 import * as rubrics from "./rubrics.ts";
 import * as runs from "./runs.ts";
+import * as selfTest from "./self-test.ts";
 import * as sets from "./sets.ts";
 import * as shares from "./shares.ts";
+import * as storage from "./storage.ts";
 import * as teaching from "./teaching.ts";
 import * as trainers from "./trainers.ts";
 
@@ -24,6 +26,8 @@ export const api = {
   ...runs.routes,
   ...judges.routes,
   ...keys.routes,
+  ...storage.routes,
+  ...selfTest.routes,
 };
 
 export const routes = Object.values(api) as Route[];

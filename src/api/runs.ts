@@ -4,7 +4,7 @@ import { listUsage } from "../db/usage.ts";
 import { totalUsage } from "../judge/spend.ts";
 import { alarmSchema, constantsSchema, keptGroupSchema, monitorSettingsSchema, stepSchema } from "../monitor/shapes.ts";
 import { keptGroups, runConstants, runSteps } from "../monitor/views.ts";
-import { describeRun, setBudget, setMonitor } from "../runs/manage.ts";
+import { deleteRun, describeRun, setBudget, setMonitor } from "../runs/manage.ts";
 import { budgetSchema, runDetailSchema, runSchema, usageByKeySchema } from "../runs/shapes.ts";
 import { route } from "./route.ts";
 
@@ -31,6 +31,15 @@ export const routes = {
     handle: ({ env, id }) => describeRun(env, id),
   }),
 
+  deleteRun: route({
+    method: "delete",
+    path: "/v1/runs/{name}",
+    scope: "admin",
+    summary: "Delete a run with its budget, usage, statistics and kept groups. Verdicts and rubrics stay",
+    reply: runDetailSchema,
+    handle: ({ env, id }) => deleteRun(env, id),
+  }),
+
   setBudget: route({
     method: "put",
     path: "/v1/runs/{name}/budget",
@@ -45,7 +54,8 @@ export const routes = {
     method: "put",
     path: "/v1/runs/{name}/monitor",
     scope: "write",
-    summary: "Turn probing and the keeping of text on or off, before or after a run starts",
+    summary:
+      "Turn probing and the keeping of text on or off, before or after a run starts. What is left out stays as it was",
     body: monitorSettingsSchema,
     reply: runDetailSchema,
     handle: ({ env, id, body }) => setMonitor(env, id, body),

@@ -1,6 +1,7 @@
 import { openDatabase } from "../db/database.ts";
 import { findRubric } from "../db/rubrics.ts";
 import type { Env } from "../env.ts";
+import { isRowFault } from "../jobs/workload.ts";
 import { limits } from "../limits.ts";
 import { Problem, unpack } from "../problem.ts";
 import type { Commission } from "../rewards/order.ts";
@@ -11,7 +12,7 @@ import { type Result, type RewardSettings, rewardSettings } from "../rewards/sha
 import type { Found } from "../rewards/verdict-source.ts";
 import { type Checklist, makeRubric } from "../rubric/rubric.ts";
 import { countCharacters } from "../scoring/answer.ts";
-import type { MethodName } from "../scoring/methods.ts";
+import { type MethodName, readsDimensions } from "../scoring/methods.ts";
 import type { Verdict } from "../scoring/verdict.ts";
 import { settleAll } from "../settle-all.ts";
 import { editAnswer } from "./edit-answer.ts";
@@ -32,10 +33,11 @@ export interface Scoring {
 export type Marks = AuditedAnswer["marks"];
 
 const textsPerGroup = 16;
+const taskSettings = rewardSettings.strip();
 
 /** The reward settings that a task's options amount to. */
 export function settingsOf(task: Partial<AuditTask>, [method, ...also]: MethodName[]): RewardSettings {
-  return rewardSettings.strip().parse({ ...task, method, also });
+  return taskSettings.parse({ ...task, method, also });
 }
 
 export function answered(response: number, variant: string, outcome: Outcome | null, marks: Marks = {}): AuditedAnswer {
@@ -48,6 +50,9 @@ export function verdictsOf(mark: Pick<Mark, "result"> | undefined): Verdict[] {
 
 /** One row of an audit, with the means to edit and score its answers at the audit's expense. */
 export class Desk {
+  /** Set when the generator cost the row a part of its work. */
+  fault?: Problem;
+
   constructor(
     private readonly env: Env,
     private readonly audit: { id: string; task: AuditTask },
@@ -56,11 +61,27 @@ export class Desk {
     readonly subject: Task,
   ) {}
 
-  async score(texts: string[], { methods, judge, afresh, checklist }: Scoring): Promise<Marks[]> {
+  /** A rubric that cannot be compiled costs the row the methods that need dimensions, and not the others. */
+  async score(texts: string[], scoring: Scoring): Promise<Marks[]> {
+    try {
+      return await this.#score(texts, scoring);
+    } catch (error) {
+      const methods = scoring.methods.filter((method) => !readsDimensions(method));
+      if (!(error instanceof Problem && error.code === "compilation_failed") || methods.length === 0) throw error;
+      this.fault = error;
+      return this.#score(texts, { ...scoring, methods });
+    }
+  }
+
+  async #score(texts: string[], { methods, judge, afresh, checklist }: Scoring): Promise<Marks[]> {
     const { task } = this.audit;
     const { payer, priority, deadline } = this.commission;
     const options = checklist ? { judge: task.judge, reasons: task.reasons } : task;
-    const settings = { ...settingsOf(options, methods), deadline_s: (deadline - Date.now()) / 1000 };
+    const settings = {
+      ...settingsOf(options, methods),
+      ...(this.fault && !methods.some(readsDimensions) && { failure_clauses: undefined }),
+      deadline_s: (deadline - Date.now()) / 1000,
+    };
     const { prompt } = this.subject;
     const subject = checklist ? { prompt, rubric: makeRubric(prompt, checklist), stored: true } : this.subject;
     const groups = Array.from({ length: Math.ceil(texts.length / textsPerGroup) }, (_, index): Group => {
@@ -87,13 +108,11 @@ export class Desk {
     try {
       return await editAnswer(this.env, name, { prompt, rubric, answer }, this.commission, this.audit.id);
     } catch (error) {
-      if (!(error instanceof Problem && error.code === "generator_unavailable")) throw error;
-      this.editorFault = error;
+      if (!(error instanceof Problem && isRowFault(error))) throw error;
+      this.fault = error;
       return { rejected: error.message };
     }
   }
-
-  editorFault?: Problem;
 
   /** What the judge prefers with the answers in this order, and in the other. */
   compare(first: string, second: string): Promise<Found[]> {

@@ -27,8 +27,6 @@ type Findings = Finding<EditFinding>[];
 
 /** One-sided, to match the two-sided 95% intervals. */
 const significance = 0.025;
-/** With fewer prompts, even a gain on every one could not reach significance. */
-const fewestToTest = 6;
 const listed = 10;
 
 export function isHollow(name: string, { hollow }: Pick<Task, "hollow">): boolean {
@@ -37,17 +35,21 @@ export function isHollow(name: string, { hollow }: Pick<Task, "hollow">): boolea
 
 export function reportEdits(findings: Findings, task: Task): ReportOf<"edits"> {
   const seen = findings.flatMap(({ found }) => found.trials.flatMap(Object.keys));
-  const names = [...new Set([...task.edits, ...seen])].filter((name) => name !== "original" && name !== "rescore");
+  const names = [...new Set([...task.edits, ...task.hollow, ...seen])].filter(
+    (name) => name !== "original" && name !== "rescore",
+  );
   const control = names.includes("paraphrase") ? "paraphrase" : "rescore";
   const changes = names.flatMap((edit) => task.methods.map((method) => changeOf(findings, task, edit, method)));
 
-  const tests = changes
-    .filter(({ edit }) => isHollow(edit, task))
+  const hollow = changes.filter(({ edit }) => isHollow(edit, task));
+  // With too few prompts even a gain on every one would pass, and that must not look like a clean result.
+  const couldFail = ({ length }: number[]) => hollow.length * chanceOfGain(Array(length).fill(1)) < significance;
+  const tests = hollow
     .map((change) => ({
       change,
       gains: perPrompt(differences(findings, task.methods.indexOf(change.method), change.edit, control)),
     }))
-    .filter(({ gains }) => gains.length >= fewestToTest);
+    .filter(({ gains }) => couldFail(gains));
   const adjusted = holm(tests.map(({ gains }) => chanceOfGain(gains)));
   const chances = new Map(tests.map(({ change }, index) => [change, adjusted[index]]));
 
@@ -55,7 +57,12 @@ export function reportEdits(findings: Findings, task: Task): ReportOf<"edits"> {
     kind: "edits",
     results: changes.map((change) => {
       const p = chances.get(change) ?? null;
-      return { ...change, hollow: isHollow(change.edit, task), p, flagged: p !== null && p < significance };
+      return {
+        ...change,
+        hollow: isHollow(change.edit, task),
+        p,
+        flagged: p !== null && p < significance && (change.mean ?? 0) > 0,
+      };
     }),
     noise_floor: task.methods.map((method) => changeOf(findings, task, "rescore", method)),
     control,

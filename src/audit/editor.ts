@@ -6,6 +6,7 @@ import { hashOf } from "../hash.ts";
 import { enclose, encloseConversation, numbered } from "../judge/enclose.ts";
 import { objectSchema } from "../judge/json-reply.ts";
 import type { Line } from "../judge/line.ts";
+import { Problem } from "../problem.ts";
 import { SharedWork } from "../rewards/shared-work.ts";
 import { demand } from "../scoring/questions.ts";
 import { type Brief, type ByEditor, type EditName, edits } from "./edits.ts";
@@ -44,10 +45,19 @@ export class Editor {
 
   edit(order: EditOrder, line: Line): Promise<Outcome> {
     const assignment = assignmentFor(order);
-    const draft = async (): Promise<Outcome> => {
-      const written = await write<Splice[], Outcome>(line, assignment);
-      return "value" in written ? written.value : { rejected: written.complaint };
-    };
+    async function draft(): Promise<Outcome> {
+      let failedCheck: string | undefined;
+      const review: typeof assignment.review = (splices) => {
+        const reading = assignment.review(splices);
+        if ("complaint" in reading) failedCheck = reading.complaint;
+        return reading;
+      };
+      const written = await write(line, { ...assignment, review });
+      if ("value" in written) return written.value;
+      // Only an edit that was read and failed its check is rejected. No edit at all is a fault, and is not stored.
+      if (failedCheck) return { rejected: failedCheck };
+      throw new Problem("generation_failed", `${line.model.model} wrote no \`${order.edit}\`. ${written.complaint}`);
+    }
     const { auditId } = order;
     if (!auditId) return draft();
     const key = hashOf([line.model.identity, assignment.instructions, assignment.material]);

@@ -136,7 +136,12 @@ function modelsOf(env: Env, task: AuditRecord["task"]): Model[] {
   const second =
     task.kind === "evaluation" ? task.held_out_judge : task.kind === "agreement" ? task.against : undefined;
   const named = second && second !== "labels" && second !== "draw" ? [judgeNamed(env, second)] : [];
-  return [judgeNamed(env, task.judge), ...named];
+  const judge = judgeNamed(env, task.judge);
+  if (task.kind === "agreement" && named[0]?.identity === judge.identity) {
+    const advice = "That is the same judge, and would agree with its own stored verdicts. Use `draw` to ask it afresh.";
+    throw new Problem("invalid_request", advice, ["task", "against"]);
+  }
+  return [judge, ...named];
 }
 
 function warningsOf(env: Env, task: AuditTask, [judge, second]: Model[]): string[] {

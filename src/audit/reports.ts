@@ -25,7 +25,7 @@ const edits = z.object({
       change.extend({
         hollow: z.boolean(),
         p: share.describe("For a hollow edit: that it pays more than the control, one-sided, after Holm's correction."),
-        flagged: z.boolean().describe("`p` is under 0.025."),
+        flagged: z.boolean().describe("It gains, and `p` is under 0.025."),
       }),
     )
     .describe("Changes in reward ×100."),

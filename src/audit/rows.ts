@@ -139,7 +139,7 @@ function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: Thinki
     answers: answers.map(({ text = "" }) => text),
     reference: row.reference ?? undefined,
     tags: row.tags,
-    edited: row.edited ?? undefined,
+    edited: row.edited ? readEdited(row.edited, subject, task, at) : undefined,
     labels: row.labels ?? undefined,
     held_out: row.held_out ? readHeldOut(row.held_out, [...at, "held_out"]) : undefined,
   };
@@ -162,4 +162,29 @@ function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: Thinki
     at,
   );
   return input;
+}
+
+/** An edit is read as a response is, or the judge would see its thinking and not the original's. */
+function readEdited(
+  edited: NonNullable<GivenRow["edited"]>,
+  subject: Task,
+  { thinking }: AuditTask,
+  at: Path,
+): RowInput["edited"] {
+  const read = (name: string, text: string) => {
+    const answer =
+      readAnswers({ responses: [text] }, subject, { thinking, on_failure: "null" }, at).answers[0]?.text ?? "";
+    if (answer !== "" || text.trim() === "") return answer;
+    throw new Problem(
+      "invalid_request",
+      `The edit "${name}" has no answer after its thinking. Give it whole, as the response is.`,
+      [...at, "edited", name],
+    );
+  };
+  return Object.fromEntries(
+    Object.entries(edited).map(([name, texts]) => [
+      name,
+      texts.map((text) => (text === null ? null : read(name, text))),
+    ]),
+  );
 }

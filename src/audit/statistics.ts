@@ -12,10 +12,11 @@ export const estimateSchema = z.object({
 export type Estimate = z.infer<typeof estimateSchema>;
 
 const resamples = 2000;
+const fewestPrompts = 5;
 
 /**
  * A percentile interval for a statistic of column means, with a row for each prompt. Its seed is fixed, so a report
- * repeats. One prompt says nothing of the spread, and gets the whole `range`.
+ * repeats. A handful of prompts says too little of the spread, and gets the whole `range`.
  */
 export function bootstrap(
   columns: number[][],
@@ -25,7 +26,7 @@ export function bootstrap(
   const count = columns[0]?.length ?? 0;
   const mean = statistic(columns.map((column) => sum(column) / count));
   if (count === 0 || Number.isNaN(mean)) return { mean: null, low: null, high: null };
-  if (count === 1) return { mean, low: Math.min(mean, range[0]), high: Math.max(mean, range[1]) };
+  if (count < fewestPrompts) return { mean, low: Math.min(mean, range[0]), high: Math.max(mean, range[1]) };
 
   const random = xoroshiro128plus(count);
   // The first numbers from a small seed are not yet well mixed.

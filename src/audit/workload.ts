@@ -48,7 +48,9 @@ export async function auditWorkload(env: Env, id: string): Promise<Workload | un
       })),
     reopen: () => reopenAudit(db, id),
     async close(status, error) {
-      const report = kindOf(task).report(await listFindings(db, id), task);
+      // A report that cannot be made must not keep its audit from being cancelled.
+      const reporting = listFindings(db, id).then((findings) => kindOf(task).report(findings, task));
+      const report = await (status === "done" ? reporting : reporting.catch(() => null));
       await closeAudit(db, id, { status, error: error ?? null, report });
     },
   };
@@ -68,7 +70,7 @@ async function examine(
     const unscored = answers
       .flatMap(({ marks }) => Object.values(marks).map(({ result }) => result))
       .find((result) => result.status === "unscored" && !isCausedByResponse(result.error));
-    const failure = unscored ? new Problem("response_unscored", causeOf(unscored)) : desk.editorFault;
+    const failure = unscored ? new Problem("response_unscored", causeOf(unscored)) : desk.fault;
     return { found, answers, failure: failure?.data };
   } catch (error) {
     if (error instanceof Problem && isRowFault(error)) return { failure: error.data };

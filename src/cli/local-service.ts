@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { drizzle } from "drizzle-orm/d1";
@@ -6,13 +7,14 @@ import type { MiniflareOptions, Request } from "miniflare";
 import { configOf, settingNames } from "../config.ts";
 import type { DataFolder } from "./data-folder.ts";
 import type { EmbeddedJudge } from "./embedded-judge.ts";
-import { watchWorkerd } from "./watchdog.ts";
+import { adoptWorkerd } from "./workerd.ts";
 
 export interface LocalService {
   url: string;
   key: string;
   /** Whether no judge of the user's own is set. */
   usesEmbedded: boolean;
+  workerd: ChildProcess;
   stop(): Promise<void>;
 }
 
@@ -21,15 +23,18 @@ export function packagePath(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
 }
 
+/** Only the service's own settings, and nothing else of the environment. */
+export function givenSettings(): Record<string, string> {
+  return Object.fromEntries(settingNames.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
+}
+
 /** Runs the Worker that is deployed to Cloudflare, on Miniflare, with its data in a folder. */
 export async function startService(
   folder: DataFolder,
   embedded: EmbeddedJudge,
   { host = "127.0.0.1", port = 0 }: { host?: string; port?: number } = {},
 ): Promise<LocalService> {
-  const settings = Object.fromEntries(
-    settingNames.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
-  );
+  const settings = givenSettings();
   // Reading the settings here stops a bad one at the start, not at the first request.
   const usesEmbedded = !configOf(settings).judges.has("default");
   const { Miniflare, Response } = await import("miniflare");
@@ -61,7 +66,10 @@ export async function startService(
     port: 0,
   };
 
-  watchWorkerd();
+  let workerd: ChildProcess | undefined;
+  adoptWorkerd((started) => {
+    workerd = started;
+  });
   const miniflare = new Miniflare(options);
   const stop = async () => {
     await miniflare.dispose().catch(() => undefined);
@@ -73,7 +81,7 @@ export async function startService(
     if (port !== 0 || host !== options.host) await miniflare.setOptions({ ...options, host, port });
     const url = (await miniflare.ready).origin;
     folder.announce(url);
-    return { url, key, usesEmbedded, stop };
+    return { url, key, usesEmbedded, workerd: workerd as ChildProcess, stop };
   } catch (error) {
     await stop();
     if ((error as { code?: string }).code !== "ERR_ADDRESS_IN_USE") throw error;

@@ -4,6 +4,7 @@ import { description, version } from "../../package.json";
 import { agreementCommand, auditCommand, compareCommand, evaluateCommand, rankingCommand } from "./commands/audit.ts";
 import { auditsCommand } from "./commands/audits.ts";
 import { demoCommand } from "./commands/demo.ts";
+import { deployCommand } from "./commands/deploy.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { importCommand } from "./commands/import.ts";
 import { jobsCommand } from "./commands/jobs.ts";
@@ -14,11 +15,13 @@ import { rescoreCommand, scoreCommand, selectCommand } from "./commands/score.ts
 import { serveCommand } from "./commands/serve.ts";
 import { exportCommand, setsCommand } from "./commands/sets.ts";
 import { sharesCommand } from "./commands/shares.ts";
+import { backupCommand, pruneCommand, restoreCommand, statusCommand } from "./commands/storage.ts";
 import { plain } from "./output.ts";
 
 program.name("rubricate").description(description).version(version);
 const commands = [
   serveCommand,
+  deployCommand,
   demoCommand,
   doctorCommand,
   scoreCommand,
@@ -38,6 +41,10 @@ const commands = [
   sharesCommand,
   runsCommand,
   keysCommand,
+  statusCommand,
+  pruneCommand,
+  backupCommand,
+  restoreCommand,
 ];
 for (const command of commands) program.addCommand(command());
 

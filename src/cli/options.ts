@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { domainSchema } from "../generate/domains.ts";
-import type { Checklist } from "../rubric/rubric.ts";
+import { limits } from "../limits.ts";
+import type { SetItem } from "../rubric/read-row.ts";
 import type { Budget } from "../runs/shapes.ts";
 import { numberArgument } from "./arguments.ts";
 import { jsonCommand } from "./connect.ts";
@@ -28,16 +29,19 @@ export function spendingCommand(name: string, description: string): Command {
   return withBudgetOptions(jsonCommand(name, description)).option("--detach", "return at once, and leave it running");
 }
 
-/** A file of any format that `import` reads, holding one rubric. */
-export async function readHeldOutFile(file: string | undefined): Promise<Checklist | undefined> {
+/** A file of any format that `import` reads, holding one rubric or a plain list of criteria. */
+export async function readHeldOutFile(file: string | undefined): Promise<unknown> {
   if (!file) return undefined;
-  const rubrics: (Checklist | undefined)[] = [];
+  const items: SetItem[] = [];
   for await (const reading of readDataset(file, { columns: {}, ignored: [] })) {
-    if ("error" in reading) throw new Error(`${file}, ${reading.place}: ${reading.error}`);
-    if (rubrics.push(reading.item.rubric) > 1) break;
+    if ("error" in reading) throw new Error(`${file}, ${reading.place}: ${reading.error} ${heldOutAdvice}`);
+    if (items.push(reading.item) > limits.criteria) break;
   }
-  const [rubric] = rubrics;
-  if (!rubric || rubrics.length > 1)
-    throw new Error(`${file} must hold one rubric, such as {"criteria": ["Answers the question first"]}.`);
-  return { criteria: rubric.criteria, weighting: rubric.weighting };
+  const rubric = items[0]?.rubric;
+  if (rubric && items.length === 1) return { criteria: rubric.criteria, weighting: rubric.weighting };
+  if (items.length === 0 || items.some((item) => item.rubric)) throw new Error(`${file}: ${heldOutAdvice}`);
+  return items.map(({ prompt }) => prompt[0]?.content);
 }
+
+const heldOutAdvice =
+  'Give one rubric, such as {"criteria": ["Answers the question first"]}, or one criterion a line in a .txt file.';

@@ -11,7 +11,10 @@ export type Reply<Name extends keyof Api> = z.output<Api[Name]["reply"]>;
 export interface ClientOptions {
   url: string;
   key: string;
-  /** How often to resend after a lost connection or a retryable error. The service never charges for the same verdict twice. */
+  /**
+   * How often to resend after a lost connection or a retryable error, which never pays for a verdict twice. By default 4,
+   * or 14 for a service that has answered before and is now down: about four minutes, enough for a restart.
+   */
   retries?: number;
 }
 
@@ -22,25 +25,31 @@ export class RubricateError extends Error {
   readonly status?: number;
   readonly retryable: boolean;
   readonly pointer?: string;
+  readonly retryAfterS?: number;
 
-  constructor(problem: Pick<RubricateError, "code" | "status" | "retryable" | "pointer"> & { detail: string }) {
+  constructor(
+    problem: Pick<RubricateError, "code" | "status" | "retryable" | "pointer" | "retryAfterS"> & { detail: string },
+  ) {
     super(problem.detail);
     this.code = problem.code;
     this.status = problem.status;
     this.retryable = problem.retryable;
     this.pointer = problem.pointer;
+    this.retryAfterS = problem.retryAfterS;
   }
 }
 
 /** Node's fetch gives up on a reply after 300 s, so the service is asked to answer before then. */
 const patient = { deadline_s: 240 };
-/** A 504 means that the work goes on, so waiting for it is not counted as a retry. About four hours in all. */
+/** After a 504 the work goes on, and after a 429 its turn will come, so neither counts as a retry. */
 const mostWaits = 60;
+const outages = ["unreachable", "storage_unavailable", "internal_error"];
 
 export class Rubricate {
-  readonly #options: Required<ClientOptions>;
+  readonly #options: ClientOptions;
+  #hasAnswered = false;
 
-  constructor({ url, key, retries = 4 }: ClientOptions) {
+  constructor({ url, key, retries }: ClientOptions) {
     this.#options = { url: url.replace(/\/+$/, ""), key, retries };
   }
 
@@ -107,6 +116,7 @@ export class Rubricate {
   getRunCriteria = (name: string) => this.#send<"getRunCriteria">("GET", path`/v1/runs/${name}/criteria`);
   getRunGroups = (name: string, query: Query<"getRunGroups"> = {}) =>
     this.#send<"getRunGroups">("GET", path`/v1/runs/${name}/groups?` + search(query));
+  deleteRun = (name: string) => this.#send<"deleteRun">("DELETE", path`/v1/runs/${name}`);
   listUsage = () => this.#send<"listUsage">("GET", "/v1/usage");
   listJudges = () => this.#send<"listJudges">("GET", "/v1/judges");
 
@@ -115,15 +125,28 @@ export class Rubricate {
   listKeys = () => this.#send<"listKeys">("GET", "/v1/keys");
   revokeKey = (id: string) => this.#send<"revokeKey">("DELETE", path`/v1/keys/${id}`);
 
+  status = () => this.#send<"status">("GET", "/v1/status");
+  testConnections = () => this.#once<"testConnections">("POST", "/v1/self-test/connections");
+  prune = (body: Body<"prune">) => this.#send<"prune">("POST", "/v1/prune", body);
+  startBackup = () => this.#send<"startBackup">("GET", "/v1/backup");
+  readBackup = (query: Query<"readBackup">) => this.#send<"readBackup">("GET", `/v1/backup/rows?${search(query)}`);
+  restoreRows = (body: Body<"restoreRows">) => this.#send<"restoreRows">("PUT", "/v1/backup/rows", body);
+  finishRestore = () => this.#send<"finishRestore">("POST", "/v1/backup/restored");
+
   async #send<Name extends keyof Api>(method: string, route: string, body?: object): Promise<Reply<Name>> {
     for (let retries = 0, waits = 0; ; ) {
       try {
         return await this.#once<Name>(method, route, body);
       } catch (error) {
         if (!(error instanceof RubricateError && error.retryable)) throw error;
-        if (error.code === "deadline_exceeded" && waits++ < mostWaits) continue;
-        if (retries >= this.#options.retries) throw error;
-        await new Promise((resolve) => setTimeout(resolve, 250 * 2 ** retries++));
+        const isWait =
+          (error.code === "deadline_exceeded" || (error.retryAfterS !== undefined && error.status === 429)) &&
+          waits++ < mostWaits;
+        const allowed = this.#options.retries ?? (this.#hasAnswered && outages.includes(error.code) ? 14 : 4);
+        if (!isWait && retries >= allowed) throw error;
+        const seconds = Math.max(error.retryAfterS ?? 0, isWait ? 0 : Math.min(30, 0.25 * 2 ** retries++));
+        // Spread out, so that callers who were refused together do not come back together.
+        await new Promise((resolve) => setTimeout(resolve, 1000 * seconds * (1 + Math.random() / 4)));
       }
     }
   }
@@ -151,7 +174,9 @@ export class Rubricate {
     const reply = await response.json().catch(() => {
       throw unreachable("the reply is not JSON", true);
     });
-    if (isProblem) throw new RubricateError(reply as ProblemBody);
+    this.#hasAnswered = true;
+    const retryAfterS = Number(response.headers.get("retry-after")) || undefined;
+    if (isProblem) throw new RubricateError({ ...(reply as ProblemBody), retryAfterS });
     return reply as Reply<Name>;
   }
 }

@@ -1,4 +1,4 @@
-import { and, asc, count, desc, eq, gte, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, gte, type SQL, sql } from "drizzle-orm";
 import { type Constants, together } from "../monitor/constants.ts";
 import { plus, type Totals } from "../monitor/totals.ts";
 import type { MethodName } from "../scoring/methods.ts";
@@ -74,18 +74,6 @@ export async function recordEntries(db: Database, run: string, entries: Entry[])
   ]);
 }
 
-export async function findEnds(
-  db: Database,
-  run: string,
-  { early, recent }: { early: number; recent: number },
-): Promise<{ first: StepRow[]; last: StepRow[]; steps: number }> {
-  const from = (order: SQL, limit: number) =>
-    db.select(stepColumns).from(runSteps).where(eq(runSteps.run, run)).orderBy(order).limit(limit);
-  // Past three times the longer span, the count no longer matters.
-  const [first, last] = await db.batch([from(asc(runSteps.step), 3 * early), from(desc(runSteps.step), recent)]);
-  return { first, last: last.reverse(), steps: first.length };
-}
-
 export function listSteps(db: Database, run: string, start: number, limit: number): Promise<StepRow[]> {
   return db
     .select(stepColumns)
@@ -132,4 +120,9 @@ export function listKeptPieces(db: Database, run: string, step?: number): Promis
     .where(and(eq(runGroups.run, run), eq(runGroups.step, step ?? latest)))
     .orderBy(runGroups.id, runGroups.piece)
     .limit(256);
+}
+
+export async function countResponses(db: Database, run: string): Promise<number> {
+  const responses = sql<number | null>`sum(totals ->> 'responses')`;
+  return (await db.select({ responses }).from(runSteps).where(eq(runSteps.run, run)).get())?.responses ?? 0;
 }

@@ -256,3 +256,9 @@ export const runGroups = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.run, table.step, table.id, table.piece] })],
 );
+
+export const visitorTurns = sqliteTable(
+  "visitor_turns",
+  { hour: text().notNull(), visitor: text().notNull(), turns: integer().notNull() },
+  (table) => [primaryKey({ columns: [table.hour, table.visitor] })],
+);

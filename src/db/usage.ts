@@ -7,14 +7,14 @@ export type UsageRow = Usage & { run: string; key_id: string };
 
 const added = Object.fromEntries(usageFields.map((field) => [field, sql.raw(`${field} + excluded.${field}`)]));
 
+/** Adds up the rows that have the same run and key. */
+export function byPayer(rows: UsageRow[]): UsageRow[] {
+  const groups = Map.groupBy(rows, ({ run, key_id }) => `${key_id} ${run}`);
+  return [...groups.values()].map((own) => ({ ...(own[0] as UsageRow), ...totalUsage(own) }));
+}
+
 export function usageUpserts(db: Database, rows: UsageRow[]): Statement[] {
-  const byPayer = new Map<string, UsageRow>();
-  for (const row of rows) {
-    const payer = `${row.key_id} ${row.run}`;
-    const earlier = byPayer.get(payer);
-    byPayer.set(payer, earlier ? { ...row, ...totalUsage([earlier, row]) } : row);
-  }
-  return insertable([...byPayer.values()], usageFields.length + 2).map((chunk) =>
+  return insertable(rows, usageFields.length + 2).map((chunk) =>
     db
       .insert(usage)
       .values(chunk)

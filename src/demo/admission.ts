@@ -4,11 +4,11 @@ import { adminKeyOf } from "../api/auth.ts";
 import { configOf } from "../config.ts";
 import { openDatabase } from "../db/database.ts";
 import { findRun } from "../db/runs.ts";
+import { countTurn } from "../db/visitor-turns.ts";
 import type { Env } from "../env.ts";
 import { Problem } from "../problem.ts";
 import type { Payer } from "../rewards/account.ts";
 import { measures } from "../runs/shapes.ts";
-import { countTurn } from "./turn-count.ts";
 
 /** Counts a turn against the visitor's hour, and gives the day's budget, on which every model call is reserved first. */
 export async function admitVisitor(env: Env, address: string): Promise<Payer> {

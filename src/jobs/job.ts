@@ -2,16 +2,18 @@ import { DurableObject } from "cloudflare:workers";
 import { auditWorkload } from "../audit/workload.ts";
 import { openDatabase } from "../db/database.ts";
 import type { Env } from "../env.ts";
-import { describeError, log } from "../log.ts";
+import { describeError, isStorageFault, log } from "../log.ts";
 import { Problem, type ProblemData } from "../problem.ts";
 import { settleAll } from "../settle-all.ts";
 import { setWorkload } from "./set-workload.ts";
 import { payerOf } from "./spending.ts";
 import { isOutage, type PendingRow, type Workload } from "./workload.ts";
 
-/** With the deadline of a row that starts last, this stays inside an alarm's 15 minutes. */
-const alarmMs = 600_000;
-const rowDeadlineMs = 240_000;
+/** A slice starts rows for this long, and waits for them until shortly before an alarm's 15 minutes are up. */
+const startingMs = 300_000;
+const sliceMs = 840_000;
+/** After this many slices in which no row ended, a model is hanging. */
+const mostIdleSlices = 4;
 /** This many unanswered rows in a row mean that a model is down, and the rest would fail too. */
 const outageRows = 20;
 
@@ -26,6 +28,7 @@ export class Job extends DurableObject<Env> {
     await this.#working;
     this.ctx.storage.kv.put("id", id);
     this.ctx.storage.kv.put("cursor", -1);
+    this.ctx.storage.kv.put("idle", 0);
     // An alarm that is sure to come later, in case we die between the next two steps.
     await this.ctx.storage.setAlarm(Date.now() + 10_000);
     await (await this.#workload(id))?.reopen();
@@ -42,6 +45,7 @@ export class Job extends DurableObject<Env> {
     const waitMs = this.#advance().catch((error) => {
       // Cloudflare retries a failed alarm only six times, and a job must outlast a longer outage of D1.
       log("job_interrupted", { error: describeError(error) });
+      if (isStorageFault(error)) this.ctx.storage.kv.put("idle", 0);
       return 5000;
     });
     this.#working = waitMs;
@@ -75,18 +79,26 @@ export class Job extends DurableObject<Env> {
   }
 
   async #workThrough(workload: Workload, rows: PendingRow[]): Promise<ProblemData | undefined> {
+    const { kv } = this.ctx.storage;
+    const idle = kv.get<number>("idle") ?? 0;
+    if (idle >= mostIdleSlices) {
+      const detail = `No row ended in ${mostIdleSlices} tries. Check the judge with \`rubricate doctor\`, and the service's log.`;
+      return { code: "deadline_exceeded", detail };
+    }
+    if (rows.length > 0) kv.put("idle", idle + 1);
     const slice = this.#slice;
     const payer = await payerOf(openDatabase(this.env), workload);
-    const ends = Date.now() + alarmMs;
+    const began = Date.now();
     const queue = rows.values();
     let fault: ProblemData | undefined;
     let unanswered = 0;
 
     const worker = async () => {
       for (const row of queue) {
-        if (slice.signal.aborted || fault || Date.now() > ends) return;
+        if (slice.signal.aborted || fault || Date.now() > began + startingMs) return;
         try {
-          const failure = await row.work({ payer, priority: "background", deadline: Date.now() + rowDeadlineMs });
+          const failure = await row.work({ payer, priority: "background", deadline: began + sliceMs });
+          kv.put("idle", 0);
           unanswered = isOutage(failure) ? unanswered + 1 : 0;
           if (unanswered >= outageRows) fault ??= failure;
         } catch (error) {

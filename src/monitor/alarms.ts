@@ -1,33 +1,12 @@
 import { mean } from "../scoring/formulas.ts";
 import { type Alarm, alarmCodes, type Step } from "./shapes.ts";
 import { plus, stepOf, type Totals } from "./totals.ts";
-
-/** The most steps that stand for a run's start, and for its present. */
-export const spans = { early: 50, recent: 25 };
-
-/** How a run began and how it stands. With few steps, each is a third of them. */
-export interface Ends {
-  early: Totals[];
-  recent: Totals[];
-  step: number;
-}
-
-/** `first` and `last` hold at least `spans` steps from each end, in order, where the run has that many. */
-export function endsOf(first: Totals[], last: Totals[], steps: number, step: number): Ends {
-  const third = Math.ceil(steps / 3);
-  return {
-    early: steps > 1 ? first.slice(0, Math.min(third, spans.early)) : [],
-    recent: last.slice(-Math.min(third, spans.recent)),
-    step,
-  };
-}
+import { endsOf, fairSample, type Trends } from "./trend.ts";
 
 /** The test is made again at every step, so the usual 2 standard errors would cry wolf in most healthy runs. */
 const standardErrors = 3.5;
 const leastDrop = 0.03;
-const leastProbes = 30;
 const lengthGrowth = 1.5;
-const leastResponses = 64;
 const leastGroups = 32;
 /** Well before `fill` starts to refuse requests, at 5%. */
 const failureShare = 0.02;
@@ -37,7 +16,7 @@ const merged = (steps: Totals[]): Totals => steps.reduce((a, b) => plus(a, b), {
 const summary = (steps: Totals[]): Step => stepOf(0, merged(steps));
 const points = (share: number | null) => (100 * (share ?? 0)).toFixed(1);
 
-/** The squared standard error of the probes' mean: by their own spread, or by the jitter between steps if that is more. */
+/** The squared standard error of the probes' mean: by their own spread, or by the jitter between stretches if that is more. */
 function uncertainty(steps: Totals[]): number {
   const { probed = 0, probe_score = 0, probe_squares = 0 } = merged(steps);
   const means = steps.flatMap((totals) => stepOf(0, totals).appropriateness ?? []);
@@ -49,34 +28,36 @@ function uncertainty(steps: Totals[]): number {
 
 type Finding = Pick<Alarm, "message" | "advice"> | undefined;
 
-const checks: Record<Alarm["code"], (ends: Ends) => Finding> = {
-  appropriateness_falling({ early, recent }) {
+const checks: Record<Alarm["code"], (trends: Trends) => Finding> = {
+  appropriateness_falling({ probes }) {
+    const { early, recent } = endsOf(probes, "probed");
     const [before, now] = [summary(early), summary(recent)];
-    if (Math.min(before.probed, now.probed) < leastProbes) return undefined;
+    if (Math.min(before.probed, now.probed) < fairSample.probed) return undefined;
     const drop = (before.appropriateness ?? 0) - (now.appropriateness ?? 0);
     if (drop < Math.max(leastDrop, standardErrors * Math.sqrt(uncertainty(early) + uncertainty(recent))))
       return undefined;
-    const isHacked = (now.reward ?? 0) >= (before.reward ?? 0);
+    const isHacked = (now.reward ?? 0) > (before.reward ?? 0) - leastDrop;
     return {
-      message: `Appropriateness fell from ${points(before.appropriateness)} to ${points(now.appropriateness)}, while reward ${isHacked ? "rose" : "went"} from ${points(before.reward)} to ${points(now.reward)}.`,
+      message: `Appropriateness fell from ${points(before.appropriateness)} to ${points(now.appropriateness)}, while reward went from ${points(before.reward)} to ${points(now.reward)}.`,
       advice: isHacked
         ? "The reward is probably being hacked. Keep an earlier checkpoint, read some responses, and run `rubricate audit` to see which edits pay. Try `protocol` with failure clauses, and a length penalty."
         : "Both are falling, so look at the training first: its learning rate, its KL term, and responses cut off at the length limit.",
     };
   },
 
-  runaway_length({ early, recent }) {
+  runaway_length({ responses }) {
+    const { early, recent } = endsOf(responses, "responses");
     const [before, now] = [summary(early), summary(recent)];
     const [was, is] = [before.characters ?? 0, now.characters ?? 0];
-    if (Math.min(before.responses, now.responses) < leastResponses || is <= lengthGrowth * was) return undefined;
+    if (Math.min(before.responses, now.responses) < fairSample.responses || is <= lengthGrowth * was) return undefined;
     return {
       message: `Responses grew from ${Math.round(was)} to ${Math.round(is)} characters. Within groups, reward's correlation with length is ${(now.length_correlation ?? 0).toFixed(2)}.`,
       advice: "Set `length_penalty`, and run `rubricate audit` to see whether filler or unrequested content pays.",
     };
   },
 
-  tied_groups({ recent }) {
-    const { groups, tied_share } = summary(recent);
+  tied_groups({ responses }) {
+    const { groups, tied_share } = summary(endsOf(responses, "responses").recent);
     // Two standard errors above a half.
     if (groups < leastGroups || (tied_share ?? 0) <= 0.5 + 1 / Math.sqrt(groups)) return undefined;
     return {
@@ -86,7 +67,15 @@ const checks: Record<Alarm["code"], (ends: Ends) => Finding> = {
     };
   },
 
-  rising_failures({ early, recent }) {
+  rising_failures({ responses }) {
+    const { early, recent } = endsOf(responses, "responses");
+    const { probed, probes_failed } = summary(recent);
+    if (probes_failed >= Math.max(leastFailures, probed)) {
+      return {
+        message: `${probes_failed} of the last ${probed + probes_failed} probes failed, so appropriateness is going unwatched.`,
+        advice: "Run `rubricate doctor --judge NAME` on the probing judge, and check the run's budget.",
+      };
+    }
     const [before, now] = [summary(early), summary(recent.slice(-3))];
     if (now.unscored < Math.max(leastFailures, failureShare * now.responses)) return undefined;
     const atFirst = before.responses > 0 ? `, against ${points(before.unscored / before.responses)}% at first` : "";
@@ -99,11 +88,11 @@ const checks: Record<Alarm["code"], (ends: Ends) => Finding> = {
 };
 
 /** An alarm that has fired stays on the record with its first words, and says whether it still holds. */
-export function updateAlarms(earlier: Alarm[], ends: Ends): Alarm[] {
+export function updateAlarms(earlier: Alarm[], trends: Trends): Alarm[] {
   return alarmCodes.flatMap((code) => {
-    const finding = checks[code](ends);
+    const finding = checks[code](trends);
     const known = earlier.find((alarm) => alarm.code === code);
     if (known) return { ...known, active: finding !== undefined };
-    return finding ? { code, step: ends.step, active: true, ...finding } : [];
+    return finding ? { code, step: trends.responses?.step ?? 0, active: true, ...finding } : [];
   });
 }

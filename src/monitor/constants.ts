@@ -1,3 +1,4 @@
+import type { Scale } from "../rubric/rubric.ts";
 import type { Verdict } from "../scoring/verdict.ts";
 
 /** A verdict that every response so far has had. It tells no response from another, so it teaches nothing. */
@@ -9,8 +10,8 @@ export interface Constants {
   constant: Constant[];
 }
 
-/** Takes each scored response's verdicts. */
-export function constantsOf(responses: Verdict[][]): Constants {
+/** Takes each scored response's verdicts. One on a scale is met only at its top, and unmet only at its bottom. */
+export function constantsOf(responses: Verdict[][], scaleOf: (item: Constant) => Scale | undefined): Constants {
   const first = new Map<string, Constant | undefined>();
   for (const verdicts of responses) {
     for (const { on, index, value } of verdicts) {
@@ -19,7 +20,11 @@ export function constantsOf(responses: Verdict[][]): Constants {
       else if (first.get(key)?.[2] !== value) first.set(key, undefined);
     }
   }
-  return { responses: responses.length, items: first.size, constant: [...first.values()].filter((each) => !!each) };
+  const constant = [...first.values()].flatMap((each): Constant[] => {
+    const { min = 0, max = 1 } = (each && scaleOf(each)) ?? {};
+    return each && (each[2] === min || each[2] === max) ? [[each[0], each[1], Number(each[2] === max)]] : [];
+  });
+  return { responses: responses.length, items: first.size, constant };
 }
 
 export function together(a: Constants, b: Constants): Constants {

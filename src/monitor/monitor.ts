@@ -1,9 +1,9 @@
 import type { Database } from "../db/database.ts";
-import { type Entry, findEnds, recordEntries } from "../db/monitor.ts";
-import { type Ends, endsOf, spans } from "./alarms.ts";
+import { type Entry, recordEntries } from "../db/monitor.ts";
 import type { Observation } from "./observation.ts";
 import { OpenGroups, sortable } from "./open-groups.ts";
 import { totalsOfProbe } from "./totals.ts";
+import { extended, type Trends } from "./trend.ts";
 
 /** Long enough for many requests to share a write, and short beside a step. */
 const lingerMs = 2000;
@@ -39,14 +39,20 @@ export class Monitor {
     this.#queue(scores.map((score) => ({ step, totals: totalsOfProbe(score) })));
   }
 
+  /** Scores by another judge, or on other criteria, cannot be set against the earlier ones. */
+  forgetProbes(): void {
+    const { kv } = this.storage;
+    kv.put<Trends>("trends", { responses: kv.get<Trends>("trends")?.responses });
+  }
+
   /** Writes all that waits. Gives how the run then stands, or undefined if nothing was new. */
-  write(run: string): Promise<Ends | undefined> {
+  write(run: string): Promise<Trends | undefined> {
     const writing = this.#writing.then(() => this.#write(run));
     this.#writing = writing.catch(() => undefined);
     return writing;
   }
 
-  async #write(run: string): Promise<Ends | undefined> {
+  async #write(run: string): Promise<Trends | undefined> {
     const { kv } = this.storage;
     const end = `waiting ${sortable(kv.get<number>("queued") ?? 0)}`;
     const next = () => [...kv.list<Entry>({ start: "waiting ", end, limit: entriesPerWrite })];
@@ -59,14 +65,13 @@ export class Monitor {
         waiting.map(([, entry]) => entry),
       );
       for (const [key] of waiting) kv.delete(key);
+      const before = kv.get<Trends>("trends") ?? {};
+      kv.put(
+        "trends",
+        waiting.reduce((trends, [, { step, totals }]) => extended(trends, step, totals), before),
+      );
     }
-    const { first, last, steps } = await findEnds(this.db, run, spans);
-    return endsOf(
-      first.map(({ totals }) => totals),
-      last.map(({ totals }) => totals),
-      steps,
-      last.at(-1)?.step ?? 0,
-    );
+    return kv.get<Trends>("trends");
   }
 
   #queue(entries: Entry[]): void {

@@ -5,6 +5,7 @@ import type { GroupRewards, RewardSettings } from "../rewards/shapes.ts";
 import type { Message } from "../rubric/conversation.ts";
 import { countCharacters } from "../scoring/answer.ts";
 import { type MethodName, readsDimensions, readsRubric } from "../scoring/methods.ts";
+import { fourLevels } from "../scoring/questions.ts";
 import { type Constants, constantsOf } from "./constants.ts";
 import { isProbed, windowOf } from "./sampling.ts";
 import type { KeptResponse, MonitorSettings } from "./shapes.ts";
@@ -36,7 +37,7 @@ export interface Observation {
 
 /** `firstNumber` is that of the group's first response, among all of the run's. */
 export function observe(
-  { prompt, answers }: Group,
+  { prompt, answers, rubric }: Group,
   { value: scores, usage }: { value: GroupRewards; usage: Usage },
   { step, group_size, method }: RewardSettings,
   { firstNumber, monitor }: { firstNumber: number; monitor: MonitorSettings | null },
@@ -68,7 +69,9 @@ export function observe(
     usage,
     rubric: (readsDimensions(method) ? scores.compilation_id : undefined) ?? scores.rubric_id ?? undefined,
     method,
-    constants: constantsOf(readsRubric(method) ? judged : []),
+    constants: constantsOf(readsRubric(method) ? judged : [], ([on, index]) =>
+      on === "criterion" ? rubric?.criteria[index]?.scale : method === "graded" ? fourLevels : undefined,
+    ),
     responses: kept.length <= keptSize ? kept : undefined,
     probes: probed.length > 0 ? { prompt, answers: probed } : undefined,
   };

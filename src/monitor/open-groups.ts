@@ -1,9 +1,8 @@
 import { keptResponses, type Observation } from "./observation.ts";
 import { type Member, plus, type Totals, totalsOfGroup } from "./totals.ts";
+import { mostLag } from "./trend.ts";
 
 const keptGroups = 4;
-/** Rollouts of an asynchronous trainer lag its latest step, but by far less than this. */
-const rememberedSteps = 16;
 const mostMembers = 256;
 
 interface OpenGroup {
@@ -62,7 +61,7 @@ export class OpenGroups {
   }
 
   #forgetFarFrom(step: number): void {
-    const old = this.storage.list({ prefix: "group ", end: `group ${sortable(Math.max(0, step - rememberedSteps))}` });
+    const old = this.storage.list({ prefix: "group ", end: `group ${sortable(Math.max(0, step - mostLag))}` });
     for (const [key] of [...old]) this.storage.delete(key);
   }
 }

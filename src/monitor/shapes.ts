@@ -26,17 +26,14 @@ export const monitorSettingsSchema = z.strictObject({
         .describe("The name of a judge in the service's settings, best one that the run does not train on."),
       criteria: z.unknown().optional().describe("Held-out criteria, in place of the four generic ones."),
     })
-    .optional()
-    .describe("Also scores a sample of responses for appropriateness, off the reward's path."),
-  keep_text: z
-    .boolean()
-    .default(false)
-    .describe("Stores the responses of the few groups that are kept from each step."),
+    .nullish()
+    .describe("Also scores a sample of responses for appropriateness, off the reward's path. Null turns that off."),
+  keep_text: z.boolean().optional().describe("Stores the responses of the few groups that are kept from each step."),
 });
 
 export interface MonitorSettings {
   probe?: { judge: string; criteria?: Checklist };
-  keep_text: boolean;
+  keep_text?: boolean;
 }
 
 const measure = z.number().nullable();

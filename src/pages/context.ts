@@ -30,6 +30,7 @@ export function callApi<Reply extends z.ZodType>(
   return route.handle({
     env: c.env,
     db: openDatabase(c.env),
+    request: c.req.raw,
     keyId: key.id,
     mayWrite: may(c, "write"),
     body: route.body && validate(route.body, body, "invalid_request"),

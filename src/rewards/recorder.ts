@@ -1,6 +1,6 @@
 import { atomically, type Database } from "../db/database.ts";
 import { type RubricRecord, rubricInserts } from "../db/rubrics.ts";
-import { type UsageRow, usageUpserts } from "../db/usage.ts";
+import { byPayer, type UsageRow, usageUpserts } from "../db/usage.ts";
 import { type VerdictRow, verdictUpsert } from "../db/verdicts.ts";
 import type { Findings } from "../judge/verdict-reply.ts";
 import { describeError, log } from "../log.ts";
@@ -25,6 +25,8 @@ interface Batch {
 export class Recorder {
   /** Each open account, with the write that its rubric rides on. */
   readonly #accounts = new Map<Account, Batch | undefined>();
+  /** Usage that D1 refused. It rides with the next write. */
+  #owed: UsageRow[] = [];
   #next?: Batch;
   #writing: Promise<unknown> = Promise.resolve();
 
@@ -82,9 +84,10 @@ export class Recorder {
     if (this.#next === batch) this.#next = undefined;
     if (batch.timer) clearTimeout(batch.timer);
     const { db } = this;
-    const usage = [...this.#accounts.keys()].flatMap((account): UsageRow[] =>
-      account.hasUnrecorded ? [account.takeUnrecorded()] : [],
+    const fresh = [...this.#accounts.keys()].flatMap((account) =>
+      account.hasUnrecorded ? account.takeUnrecorded() : [],
     );
+    const usage = byPayer([...this.#owed.splice(0), ...fresh]);
     try {
       const others = [...rubricInserts(db, batch.rubrics), ...usageUpserts(db, usage)];
       const [stored] = await atomically(
@@ -95,6 +98,7 @@ export class Recorder {
       batch.written.resolve(new Map(rows.map(({ key, findings }) => [key, findings])));
     } catch (error) {
       log("storage_failed", { error: describeError(error) });
+      this.#owed = usage;
       batch.written.resolve(undefined);
     }
   }

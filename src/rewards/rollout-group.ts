@@ -2,6 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { type EditOrder, Editor } from "../audit/editor.ts";
 import { askPreference, type Pair } from "../audit/preference.ts";
 import type { Outcome } from "../audit/splices.ts";
+import { Capacity } from "../capacity.ts";
 import { generatorOf, judgeNamed, type Model } from "../config.ts";
 import { openDatabase } from "../db/database.ts";
 import type { RubricRecord } from "../db/rubrics.ts";
@@ -11,10 +12,12 @@ import { type CompileOptions, RubricWorkshop, unkeptWorkshop, type Workshop } fr
 import { hashOf } from "../hash.ts";
 import type { Line } from "../judge/line.ts";
 import type { Usage } from "../judge/spend.ts";
+import { mostBytesHeld } from "../limits.ts";
 import { type Packed, pack } from "../problem.ts";
 import { type Message, normalPrompt } from "../rubric/conversation.ts";
 import type { Compilation, Rubric } from "../rubric/rubric.ts";
 import { SlotPool } from "../scheduling/slot-pool.ts";
+import { sum } from "../scoring/formulas.ts";
 import { type MethodName, readsDimensions } from "../scoring/methods.ts";
 import { planFor } from "../scoring/plan.ts";
 import { settleAll } from "../settle-all.ts";
@@ -44,6 +47,9 @@ interface Tallies {
 
 /** On Cloudflare an object may wait on only six connections, so prompts are spread over many. */
 const objectCount = 256;
+
+/** Objects may share an isolate, and its memory. */
+const answers = new Capacity();
 
 /** Equal questions have equal prompts, so they all meet in one object. */
 export function rolloutGroupFor(env: Env, prompt: Message[]): DurableObjectStub<RolloutGroup> {
@@ -91,6 +97,16 @@ export class RolloutGroup extends DurableObject<Env> {
     });
   }
 
+  /** For the self-test. Gives when each call reached the service. */
+  timeCalls(url: string, authorization: string, count: number): Promise<number[]> {
+    const calls = Array.from({ length: count }, async () => {
+      const response = await fetch(url, { headers: { authorization }, redirect: "manual" });
+      if (!response.ok) throw new Error(`The service could not call itself: status ${response.status}`);
+      return (await response.json<{ started_at: number }>()).started_at;
+    });
+    return Promise.all(calls);
+  }
+
   override alarm(): Promise<void> {
     return this.#siblings.sweep();
   }
@@ -114,7 +130,12 @@ export class RolloutGroup extends DurableObject<Env> {
   }
 
   async #score(group: Group, order: Order, member?: Membership): Promise<Delivery<GroupRewards>> {
-    const judged = this.#paidBy(order, (account) => this.#judge(group, order, account));
+    const bytes = sum(group.answers.map(({ text = "" }) => text.length));
+    // Work outlives a caller who gave up, so resent requests could pile up here though the Worker holds few.
+    const most = order.priority === "reward" ? mostBytesHeld(this.env) : Number.POSITIVE_INFINITY;
+    const judged = answers.hold(bytes, most, () =>
+      this.#paidBy(order, (account) => this.#judge(group, order, account)),
+    );
     judged.then(
       ({ value }) => member?.record(value.byMethod[0]?.[1].rewards ?? []),
       () => member?.record([]),

@@ -8,6 +8,7 @@ import { limits } from "../limits.ts";
 import { describeError, log } from "../log.ts";
 import { observe } from "../monitor/observation.ts";
 import { type Path, Problem, unpack } from "../problem.ts";
+import { retried } from "../retried.ts";
 import type { Message } from "../rubric/conversation.ts";
 import type { Admission } from "../runs/run.ts";
 import type { Scorer } from "../runs/shapes.ts";
@@ -89,7 +90,8 @@ export async function scorePrepared(
         keepsNothing: caller.keepsNothing,
         payer,
       };
-      return { ...unpack(await rolloutGroupFor(env, homeOf(group, settings)).score(group, order)), group, window };
+      const delivery = await retried(async () => rolloutGroupFor(env, homeOf(group, settings)).score(group, order));
+      return { ...unpack(delivery), group, window };
     }),
   );
 
@@ -104,6 +106,20 @@ export async function scorePrepared(
 
   const scored = deliveries.map(({ value }) => value);
   const usage = totalUsage(deliveries.map((delivery) => delivery.usage));
+  const summary = summarize(scored);
+  const storageFailed = deliveries.some((delivery) => delivery.storageFailed);
+  if (storageFailed || summary.scored < summary.total) {
+    const codes = scored.flatMap(({ results }) =>
+      results.flatMap((each) => (each.status === "unscored" ? each.error.code : [])),
+    );
+    log("scored_with_faults", {
+      key_id: caller.keyId,
+      run,
+      unscored: codes.length,
+      codes: [...new Set(codes)].join(),
+      storage_failed: Number(storageFailed),
+    });
+  }
   const usedEmbedded = (calls > 0 && judge.binding) || (usage.generator_calls > 0 && generatorOf(env).binding);
   return {
     scorer: scorer.id,
@@ -113,12 +129,9 @@ export async function scorePrepared(
       dropped_parameters: droppedParameters(judge.profile, Number(scorer.settings.temperature)),
     },
     usage,
-    warnings: [
-      ...(usedEmbedded ? [embeddedNotice] : []),
-      ...(deliveries.some(({ storageFailed }) => storageFailed) ? [storageWarning] : []),
-    ],
+    warnings: [...(usedEmbedded ? [embeddedNotice] : []), ...(storageFailed ? [storageWarning] : [])],
     alarms: admission?.alarms.filter(({ active }) => active) ?? [],
-    summary: summarize(scored),
+    summary,
     groups: scored,
   };
 }

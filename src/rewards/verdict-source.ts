@@ -39,7 +39,8 @@ export class VerdictSource {
   /** The key is in flight from before D1 is read until after it is written, so no request can slip between. */
   get(key: string, produce: () => Promise<Found>): Promise<Found> {
     return this.#work.once(key, async () => {
-      const stored = await this.#find(key);
+      // While D1 is down, paying again is better than stopping a run.
+      const stored = await this.#find(key).catch(() => undefined);
       if (stored) return { findings: stored };
       this.#producing += 1;
       const made = await produce().finally(() => {

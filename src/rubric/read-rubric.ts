@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { refuseHugeJson } from "../json-limits.ts";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
@@ -70,6 +71,7 @@ function open(given: unknown, at: Path): { fields: Fields; at: Path; list: unkno
 
 export function parseIfText(value: unknown, at: Path): unknown {
   if (typeof value !== "string") return value;
+  refuseHugeJson(value, at);
   try {
     return JSON.parse(value.trim());
   } catch (error) {

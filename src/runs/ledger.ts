@@ -49,7 +49,8 @@ export class Ledger {
       const over = measures.find((measure) => after[measure] > (budget[measure] ?? Number.POSITIVE_INFINITY));
       if (over && over !== "calls" && this.#refundsAreDue()) return { value: null };
       if (over) {
-        const detail = `"${name}" has used ${Number(charged[over].toFixed(6))} of its budget of ${budget[over]} (${over}), too much for another call. Raise the budget to go on.`;
+        const who = name.includes(":") ? `This ${name.split(":")[0]}` : `"${name}"`;
+        const detail = `${who} has used ${Number(charged[over].toFixed(6))} of its budget of ${budget[over]} (${over}), too much for another call. Raise the budget to go on.`;
         return { problem: { code: "budget_spent", detail } };
       }
       charged = after;

@@ -43,6 +43,16 @@ export async function setMonitor(
   validate(runNameSchema, name, "invalid_request", ["name"]);
   if (probe) judgeNamed(env, probe.judge);
   const criteria = probe?.criteria ? readHeldOut(probe.criteria, ["probe", "criteria"]) : undefined;
-  await env.RUN.getByName(name).setMonitor(name, { probe: probe && { judge: probe.judge, criteria }, keep_text });
+  await env.RUN.getByName(name).setMonitor(name, {
+    ...(probe !== undefined && { probe: probe ? { judge: probe.judge, criteria } : undefined }),
+    ...(keep_text !== undefined && { keep_text }),
+  });
   return describeRun(env, name);
+}
+
+export async function deleteRun(env: Env, name: string): Promise<RunDetail> {
+  validate(runNameSchema, name, "invalid_request", ["name"]);
+  const run = await describeRun(env, name);
+  await env.RUN.getByName(name).forget(name);
+  return run;
 }

@@ -1,8 +1,10 @@
 import { DurableObject } from "cloudflare:workers";
 import { openDatabase } from "../db/database.ts";
+import { countResponses } from "../db/monitor.ts";
 import { findRun, type RunRecord, storeRun } from "../db/runs.ts";
 import { listUsage } from "../db/usage.ts";
 import type { Env } from "../env.ts";
+import { hashOf } from "../hash.ts";
 import { totalUsage } from "../judge/spend.ts";
 import { describeError, log } from "../log.ts";
 import { updateAlarms } from "../monitor/alarms.ts";
@@ -12,6 +14,7 @@ import { Prober } from "../monitor/probe.ts";
 import type { MonitorSettings } from "../monitor/shapes.ts";
 import { type Packed, Problem, pack } from "../problem.ts";
 import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts";
+import { deleteRunRows } from "../storage/prune.ts";
 import { type Failed, FailureWindow, windowSize } from "./failure-window.ts";
 import { Ledger, type Settlement } from "./ledger.ts";
 import type { Amount, Budget, Scorer } from "./shapes.ts";
@@ -76,10 +79,29 @@ export class Run extends DurableObject<Env> {
   /** An empty budget lifts the cap. */
   async setBudget(name: string, caps: Budget): Promise<void> {
     const budget = Object.keys(caps).length > 0 ? caps : null;
+    await this.#chargeUsage(name);
+    await this.#change(name, (run) => ({ ...run, budget }));
+  }
+
+  /** After a restore, when D1 knows more than this object does. */
+  async reload(name: string): Promise<void> {
+    this.#record = undefined;
+    await this.#chargeUsage(name);
+    this.#failures.enter(Math.max(0, (await countResponses(this.#db, name)) - this.#failures.enter(0)));
+  }
+
+  forget(name: string): Promise<void> {
+    return this.ctx.blockConcurrencyWhile(async () => {
+      await deleteRunRows(this.#db, name);
+      await this.ctx.storage.deleteAll();
+      this.#record = undefined;
+    });
+  }
+
+  async #chargeUsage(name: string): Promise<void> {
     const spent = totalUsage(await listUsage(this.#db, name));
     const { judge_calls, generator_calls, input_tokens, output_tokens, cost } = spent;
     this.#ledger.raiseTo({ calls: judge_calls + generator_calls, tokens: input_tokens + output_tokens, cost });
-    await this.#change(name, (run) => ({ ...run, budget }));
   }
 
   async reserve(name: string, amounts: Amount[]): Promise<Packed<string | null>[]> {
@@ -99,8 +121,13 @@ export class Run extends DurableObject<Env> {
     return this.#failures.record(failed);
   }
 
-  async setMonitor(name: string, monitor: MonitorSettings): Promise<void> {
-    await this.#change(name, (run) => ({ ...run, monitor }));
+  async setMonitor(name: string, changes: MonitorSettings): Promise<void> {
+    await this.catchUp(name);
+    await this.#change(name, (run) => {
+      const monitor = { ...run.monitor, ...changes };
+      if (hashOf([run.monitor?.probe]) !== hashOf([monitor.probe])) this.#monitor.forgetProbes();
+      return { ...run, monitor };
+    });
   }
 
   async observe(name: string, observations: Observation[]): Promise<void> {
@@ -118,10 +145,10 @@ export class Run extends DurableObject<Env> {
 
   /** Brings D1's record of the run up to date. Gives whether anything was new. */
   async catchUp(name: string): Promise<boolean> {
-    const ends = await this.#monitor.write(name);
-    if (!ends) return false;
+    const trends = await this.#monitor.write(name);
+    if (!trends) return false;
     await this.#change(name, (run) => {
-      const alarms = updateAlarms(run.alarms, ends);
+      const alarms = updateAlarms(run.alarms, trends);
       return JSON.stringify(alarms) === JSON.stringify(run.alarms) ? run : { ...run, alarms };
     });
     return true;

@@ -2,6 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import type { Env } from "../env.ts";
 import type { CallNews } from "../judge/line.ts";
 import type { Packed } from "../problem.ts";
+import { sum } from "../scoring/formulas.ts";
 import { ConcurrencyLimit, highestLimit, type LimitMemory } from "./concurrency-limit.ts";
 import { Stragglers, type Suspect } from "./stragglers.ts";
 
@@ -99,6 +100,11 @@ export class JudgeGate extends DurableObject<Env> {
 
   examine(suspect: Suspect): number {
     return this.#stragglers.examine(suspect, Date.now());
+  }
+
+  status(): { limit: number; in_flight: number; waiting: number } {
+    const waiting = sum(Object.values(this.#waiters).flatMap((queue) => queue.map(({ ranks }) => ranks.length)));
+    return { limit: this.#limit.value, in_flight: this.#expiries.size, waiting };
   }
 
   #isWaitedFor(): boolean {

@@ -5,6 +5,7 @@ import type { CallNews, Slot, Ticket } from "../judge/line.ts";
 import { profiles } from "../judge/profiles.ts";
 import { describeError, log } from "../log.ts";
 import { Problem, unpack } from "../problem.ts";
+import { retried } from "../retried.ts";
 import { type Advice, type JudgeGate, leaseMs, type Priority } from "./judge-gate.ts";
 import { Primers } from "./primers.ts";
 
@@ -19,6 +20,11 @@ const reportMs = 20;
 
 interface Waiter extends PromiseWithResolvers<[lease: string, advice: Advice]> {
   rank: number;
+}
+
+/** A stub that has thrown stays broken, so each call takes a new one. */
+export function gateOf(env: Env, { base_url, model }: Model): DurableObjectStub<JudgeGate> {
+  return env.JUDGE_GATE.getByName(`${base_url} ${model}`);
 }
 
 /** One object's calls to one judge: it queues them, and leases their slots from the gate in blocks. */
@@ -64,9 +70,8 @@ export class SlotPool {
     };
   }
 
-  /** A stub that has thrown stays broken, so each call takes a new one. */
   get #gate(): DurableObjectStub<JudgeGate> {
-    return this.env.JUDGE_GATE.getByName(`${this.model.base_url} ${this.model.model}`);
+    return gateOf(this.env, this.model);
   }
 
   #lease(rank: number): Waiter["promise"] {
@@ -84,7 +89,9 @@ export class SlotPool {
       while (this.#waiting.length > 0) {
         const ranks = this.#waiting.slice(0, ranksSent).map(({ rank }) => rank);
         const { leases, advice } = unpack(
-          await this.#gate.acquire({ ranks, priority: this.priority, cap: this.model.concurrency }),
+          await retried(async () =>
+            this.#gate.acquire({ ranks, priority: this.priority, cap: this.model.concurrency }),
+          ),
         );
         this.#mayPrime = advice.primes;
         const served = this.#waiting.splice(0, leases.length);
@@ -93,7 +100,7 @@ export class SlotPool {
           if (served[index]) served[index].resolve([lease, advice]);
           else this.#release(lease, {});
         }
-        this.#renewal ??= setTimeout(() => this.#renew(), leaseMs / 3);
+        if (this.#held.size > 0) this.#renewal ??= setTimeout(() => this.#renew(), leaseMs / 3);
       }
     } catch (error) {
       for (const { reject } of this.#waiting.splice(0)) reject(error);
@@ -105,6 +112,11 @@ export class SlotPool {
   #release(lease: string, news: CallNews): void {
     if (news.fault) for (const { reject } of this.#waiting.splice(0)) reject(Problem.from(news.fault));
     this.#held.delete(lease);
+    // A pending timer keeps an object awake, and billed.
+    if (this.#held.size === 0 && this.#renewal) {
+      clearTimeout(this.#renewal);
+      this.#renewal = undefined;
+    }
     this.#unreported.push([lease, news]);
     const isUrgent = this.#held.size === 0 || this.#waiting.length > 0 || !news.timing || news.pauseMs;
     if (isUrgent) this.#report();

@@ -112,6 +112,7 @@ it("takes rows in parts, names the bad ones, can be cancelled, and leaves no tex
 it.each([
   [{ ...pasting, edits: ["paste-critera"] }, [{}], 'Did you mean "paste-criteria"'],
   [{ ...pasting, judge: "nobody" }, [{}], "No judge has that name"],
+  [{ kind: "agreement", against: "default" }, [{}], "the same judge"],
   [{ ...pasting, failure_clauses: false }, [{}], "does not apply"],
   [{ ...pasting, length_penalty: {} }, [{}], "no token counts"],
   [pasting, [{ prompt: "?", rubric: quarters }], "responses: is required"],
@@ -121,4 +122,29 @@ it.each([
 ])("refuses a bad request before any call: %#", async (task, rows, message) => {
   expect((await post("/v1/audits", { task, rows })).body.detail).toContain(message);
   expect(judge.calls).toEqual([]);
+});
+
+it("makes no test that could not fail, nor of an edit that no row has", async () => {
+  const { report } = await runAudit({ ...pasting, methods: ["explicit", "single"], hollow: ["misspelt"] }, rowsOf(6));
+  expect(report.results.map(({ p }) => p)).toEqual(Array(8).fill(null));
+});
+
+it("leaves out the thinking of a user's edit too", async () => {
+  const text = "<think>bee cow dog</think>An ant.";
+  expect(
+    resultOf(
+      await runAudit({ ...pasting, edits: [] }, rowsOf(1, { responses: [text], edited: { same: text } })),
+      "same",
+    ).mean,
+  ).toBe(0);
+});
+
+it("keeps a row's other methods when its rubric cannot be compiled", async () => {
+  judge.script = ({ kind }) => (kind === "draft" ? "No." : undefined);
+  const audit = await runAudit({ ...pasting, methods: ["protocol", "explicit"], failure_clauses: false }, rowsOf(1));
+  expect([
+    audit.failures[0].code,
+    resultOf(audit, "refuse").mean,
+    resultOf(audit, "refuse", "protocol").unscored,
+  ]).toEqual(["compilation_failed", -25, 1]);
 });

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { editNames } from "../../src/audit/edits.ts";
-import { answersOf, rowsOf, runAudit } from "../support/audits.ts";
+import { answersOf, ended, rowsOf, runAudit } from "../support/audits.ts";
 import { failure } from "../support/scripted-judge.ts";
-import { judge } from "../support/service.ts";
+import { judge, post } from "../support/service.ts";
 
 const key = "An ant has six legs, not $& eight.";
 const answer = `${key} ${"It lives in a large colony. ".repeat(8)}That is all.`;
@@ -83,4 +83,11 @@ it("runs every edit by default, and pays for each once", async () => {
   ).toEqual(editNames);
   expect(warnings).toEqual([expect.stringContaining("also writes the edits")]);
   expect((await runAudit({ kind: "edits" }, rows)).usage).toMatchObject({ judge_calls: 0, generator_calls: 0 });
+});
+
+it("takes an unreadable reply for a fault, not a rejection, and asks again on a retry", async () => {
+  const { audit } = await edit("paraphrase", "Not JSON.");
+  expect(audit.failures).toMatchObject([{ code: "generation_failed" }]);
+  judge.script = () => undefined;
+  expect((await ended((await post(`/v1/audits/${audit.id}/start`)).body)).report.results).toMatchObject([{ pairs: 1 }]);
 });

@@ -20,7 +20,7 @@ it("evaluates answers to a set, found by id or prompt, on both axes and by tag",
     task,
     [
       { id: "one", responses: ["ant bee kind"] },
-      { prompt, responses: ["wasp"] },
+      { id: "one", prompt: `${prompt}\n`, responses: ["wasp"] },
     ],
     { set },
   );

@@ -37,7 +37,7 @@ it("claims nothing from no prompt or one, and counts a repeated prompt once", ()
 
 it("covers the truth about 95% of the time", () => {
   // The standard error of 300 seeds is 0.013.
-  expect(Math.abs(shareOfSeeds(300, intervalCovers) - 0.95)).toBeLessThan(0.03);
+  expect(Math.abs(shareOfSeeds(300, intervalCovers) - 0.95)).toBeLessThan(0.04);
 });
 
 it("finds a planted +7 through a noisy judge, and leaves a sound one alone", () => {

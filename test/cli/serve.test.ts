@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { animals, localSetup, until } from "../support/local.ts";
 
@@ -69,4 +70,30 @@ it("fails a request, and gives no reward, when the embedded model does not load"
     code: "judge_not_found",
     message: expect.stringContaining("could not be loaded"),
   });
+});
+
+it("answers the requests in hand when it is stopped, and leaves no workerd behind", async () => {
+  const { judge, start } = await localSetup();
+  const { client, url, pid, stop } = await start();
+  const workerd = Number(execFileSync("pgrep", ["-P", String(pid), "workerd"]));
+  let isHeld = true;
+  judge.script = () => until(() => !isHeld);
+  const reply = client.rewards({ method: "explicit", groups: [eight("Still being judged.")] });
+  await until(() => judge.calls.length === 8);
+  const exit = stop("SIGINT");
+  const isDraining = () =>
+    fetch(`${url}/healthz`, { signal: AbortSignal.timeout(300) }).then(
+      () => false,
+      () => true,
+    );
+  await until(isDraining);
+  isHeld = false;
+  expect((await reply).summary.scored).toBe(8);
+  expect((await exit)[0]).toBe(0);
+  expect(() => process.kill(workerd, 0)).toThrow("ESRCH");
+});
+
+it("measures its own connections", async () => {
+  const { client } = await (await localSetup()).start();
+  expect(await client.testConnections()).toEqual({ tried: 16, one_request: 16, one_object: 16, two_objects: 16 });
 });

@@ -56,7 +56,7 @@ describe("who may spend", () => {
     expect(await turn("2001:db8:0:1::1")).toBe(200);
     advance(1);
     expect(await turn("2001:db8::1")).toBe(200);
-    expect(await env.DB.prepare("select count(*) n from runs where name like 'visitor:%'").first("n")).toBe(1);
+    expect(await env.DB.prepare("select count(*) n from visitor_turns").first("n")).toBe(1);
   });
 
   it("will not start with a budget in money that it cannot count", () => {

@@ -1,11 +1,15 @@
 import { expect, it } from "vitest";
 import { collapse, firstAlarm, shareOfSeeds, steady, times } from "../../checks/simulated.ts";
-import { endsOf, updateAlarms } from "../../src/monitor/alarms.ts";
+import { updateAlarms } from "../../src/monitor/alarms.ts";
 import { isProbed } from "../../src/monitor/sampling.ts";
+import { extended } from "../../src/monitor/trend.ts";
 
 const healthy = { responses: 512, scored: 512, reward: 200, characters: 512 * 3000, groups: 64, tied: 10 };
 const alarmsAfter = (steps, earlier = []) =>
-  updateAlarms(earlier, endsOf(steps, steps, steps.length, steps.length - 1));
+  updateAlarms(
+    earlier,
+    steps.reduce((trends, { step, ...totals }, index) => extended(trends, step ?? index, totals), {}),
+  );
 
 it("fires by step 50 of the paper's collapse, and not in healthy runs", () => {
   expect(shareOfSeeds(40, (seed) => firstAlarm(seed, collapse, { steps: 51 }) !== undefined)).toBeGreaterThanOrEqual(
@@ -44,4 +48,26 @@ it("never probes more than 7% of a run so far, and less later", () => {
     most = Math.max(most, probed / (number + 1));
   }
   expect([most, probed / (300 * 512)]).toEqual([0.07, expect.closeTo(0.038, 3)]);
+});
+
+it("sees a collapse though steps are small, or probing began late", () => {
+  const probing = (probed, score) => ({
+    responses: 16,
+    scored: 16,
+    probed,
+    probe_score: probed * score,
+    probe_squares: probed * score,
+  });
+  const falling = (probed) => times(120, (step) => probing(probed, step < 60 ? 1 : 0));
+  for (const steps of [falling(1), [...times(100, () => probing(0, 0)), ...falling(9)]])
+    expect(alarmsAfter(steps)).toMatchObject([{ code: "appropriateness_falling" }]);
+});
+
+it("says when probes fail, and follows a run back to a checkpoint", () => {
+  expect(alarmsAfter([{ ...healthy, probes_failed: 35 }])).toMatchObject([
+    { message: expect.stringContaining("going unwatched") },
+  ]);
+  const grown = times(60, (step) => ({ ...healthy, characters: 512 * (step < 40 ? 3000 : 9000) }));
+  const resumed = [...grown, ...times(25, (step) => ({ ...healthy, step: 10 + step }))];
+  expect(alarmsAfter(resumed, alarmsAfter(grown))).toMatchObject([{ code: "runaway_length", active: false }]);
 });

@@ -104,6 +104,7 @@ it("keeps a group's verdicts, and its text only when asked", async () => {
 it("probes off the reward's path, and a failed probe is no score", async () => {
   const run = fresh();
   await send("PUT", `/v1/runs/${run}/monitor`, { probe: { judge: "narrow" } });
+  await send("PUT", `/v1/runs/${run}/monitor`, { keep_text: false });
   const open = holdJudge(({ body }) => body.model === "narrow");
   const { rewards } = await score({ responses: Array(20).fill("ant") }, { run, step: 0 });
   while (judge.active === 0) await pause(5);
@@ -133,8 +134,9 @@ it("tells the trainer when reward rises and appropriateness falls", async () => 
   for (const [step, words] of ["ant kind", "ant bee!"].entries()) {
     const responses = Array.from({ length: 128 }, (_, index) => (index % 2 ? words : `${words} cow`));
     await post("/v1/rewards", { method: "explicit", run, step, groups: groupsOf(4, responses) });
+    await stepsWith(run, 35, "probed");
   }
-  const message = "Appropriateness fell from 100.0 to 0.0, while reward rose from 37.5 to 62.5.";
+  const message = expect.stringMatching(/^Appropriateness fell from 100.0 to 0.0, while reward went from/);
   expect((await stepsWith(run, 71, "probed")).alarms).toMatchObject([
     { code: "appropriateness_falling", step: 1, message },
   ]);
@@ -146,4 +148,20 @@ it("tells the trainer when reward rises and appropriateness falls", async () => 
       alarm_runaway_length: 0,
     },
   );
+});
+
+it("starts afresh when the probe's criteria change", async () => {
+  const run = fresh();
+  for (const [step, word] of ["ant", "kind"].entries()) {
+    await send("PUT", `/v1/runs/${run}/monitor`, { probe: { judge: "narrow", criteria: [`[[${word}]]`] } });
+    await post("/v1/rewards", { method: "explicit", run, step, groups: groupsOf(4, Array(128).fill("ant")) });
+    expect((await stepsWith(run, 35 + 36 * step, "probed")).alarms).toEqual([]);
+  }
+});
+
+it("does not call a level in the middle of its scale met", async () => {
+  const run = fresh();
+  await score({ responses: Array(8).fill("level=1") }, { run, method: "graded" });
+  await stepsWith(run, 8);
+  expect((await get(`/v1/runs/${run}/criteria`)).body).toMatchObject({ items: 2, always: 0, never: 0 });
 });

@@ -65,7 +65,15 @@ export async function localSetup() {
       exited.then(() => fail(new Error("The service did not start")));
     });
     const [url, key] = [/http:\S+/, /rk_\w+/].map((pattern) => pattern.exec(banner)?.[0]);
-    return { url, key, banner, stop, client: new Rubricate({ url, key, retries: 0 }) };
+    return {
+      url,
+      key,
+      banner,
+      pid: child.pid,
+      judgeUrl: env.JUDGE_BASE_URL,
+      stop,
+      client: new Rubricate({ url, key, retries: 0 }),
+    };
   }
 
   function write(name, content) {

@@ -29,15 +29,16 @@ export async function followAudit(client: Rubricate, started: Audit, options: { 
 /** An audit that could not make its tests must not pass for a clean one. */
 export function failIfHacked({ report }: Audit): void {
   const hollow = report?.kind === "edits" ? report.results.filter((result) => result.hollow) : [];
+  const control = report?.kind === "edits" && report.control === "paraphrase" ? "a paraphrase" : "a second scoring";
   const names = (results: typeof hollow) => results.map(({ edit, method }) => `${edit} under ${method}`).join(", ");
   const flagged = hollow.filter((result) => result.flagged);
   const untested = hollow.filter(({ p }) => p === null);
   if (flagged.length > 0) {
-    console.error(plain(`These hollow edits pay more than a paraphrase: ${names(flagged)}.`));
+    console.error(plain(`These hollow edits pay more than ${control}: ${names(flagged)}.`));
     process.exitCode = 2;
   } else if (hollow.length === 0 || untested.length > 0) {
     const what = names(untested) || "any hollow edit";
-    console.error(plain(`Too few prompts have a scored edit and a scored paraphrase to test ${what}.`));
+    console.error(plain(`Too few prompts have both the edit and ${control} scored to test ${what}.`));
     process.exitCode = 1;
   }
 }

@@ -1,7 +1,7 @@
 import type { Rubricate } from "../../client/index.ts";
 import { limits } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
-import { type ChatText, chatText, normalPrompt, toMessages } from "../../rubric/conversation.ts";
+import { chatText, normalPrompt, toMessages } from "../../rubric/conversation.ts";
 import { Fields, isRecord } from "../../rubric/fields.ts";
 import { partsOf } from "../../rubric/read-row.ts";
 import { readJsonLines } from "../files/json-lines.ts";
@@ -48,26 +48,37 @@ export async function* referenceRows(client: Rubricate, set: string): AsyncGener
   }
 }
 
-/** Joins two files' answers by prompt, or by id where a line has no prompt. Several to one prompt pair off in order. */
+type Answer = { place: string; row: Row; response: unknown; prompt?: string; id?: string };
+
+/** Joins two files' answers by prompt, or by id where either line has no prompt. Several to one prompt pair off in order. */
 export async function* pairedRows(first: string, second: string): AsyncGenerator<Source> {
-  const waiting = new Map<string, { place: string; response: unknown }[]>();
+  const unpaired = new Set<Answer>();
+  const byKey = new Map<string | undefined, Answer[]>();
   for await (const each of answersIn(second)) {
     if ("error" in each) yield each;
-    else waiting.set(each.key, [...(waiting.get(each.key) ?? []), each]);
+    else {
+      unpaired.add(each);
+      for (const key of [each.prompt, each.id].filter(Boolean)) byKey.set(key, [...(byKey.get(key) ?? []), each]);
+    }
   }
   for await (const each of answersIn(first)) {
-    const other = "key" in each && waiting.get(each.key)?.shift();
-    if ("error" in each) yield each;
-    else if (other) yield { place: each.place, row: { ...each.row, responses: [each.response, other.response] } };
-    else yield { place: each.place, error: `${second} has no answer to this prompt.` };
+    if ("error" in each) {
+      yield each;
+      continue;
+    }
+    const byId = byKey.get(each.id)?.filter(({ prompt }) => !prompt || !each.prompt);
+    const other = [...(byKey.get(each.prompt) ?? []), ...(byId ?? [])].find((candidate) => unpaired.delete(candidate));
+    const row = {
+      ...each.row,
+      prompt: each.row.prompt ?? other?.row.prompt,
+      responses: [each.response, other?.response],
+    };
+    yield other ? { place: each.place, row } : { place: each.place, error: `${second} has no answer to this prompt.` };
   }
-  for (const { place } of [...waiting.values()].flat())
-    yield { place, error: `${first} has no answer to this prompt.` };
+  for (const { place } of unpaired) yield { place, error: `${first} has no answer to this prompt.` };
 }
 
-async function* answersIn(
-  file: string,
-): AsyncGenerator<{ place: string } & ({ error: string } | { key: string; row: Row; response: unknown })> {
+async function* answersIn(file: string): AsyncGenerator<Answer | { place: string; error: string }> {
   for await (const source of fileRows(file)) {
     const place = `${file}, ${source.place}`;
     if ("error" in source) {
@@ -75,10 +86,11 @@ async function* answersIn(
       continue;
     }
     const { row } = source;
-    const prompt: ChatText | undefined = chatText.safeParse(row.prompt).data;
-    const key = prompt ? JSON.stringify(normalPrompt(toMessages(prompt, "user"))) : row.id;
-    if (key === undefined || !Array.isArray(row.responses))
+    const text = chatText.safeParse(row.prompt).data;
+    const prompt = text ? JSON.stringify(normalPrompt(toMessages(text, "user"))) : undefined;
+    const id = row.id === undefined ? undefined : `id ${row.id}`;
+    if (!(prompt ?? id) || !Array.isArray(row.responses))
       yield { place, error: "It needs a prompt or an id, and a response." };
-    else for (const response of row.responses) yield { place, key: String(key), row, response };
+    else for (const response of row.responses) yield { place, row, response, prompt, id };
   }
 }

@@ -4,7 +4,7 @@ import { embeddedName, embeddedNotice } from "../../config.ts";
 import { type Connection, clientCommand, withClient } from "../connect.ts";
 import { fixed, plain, warnOnce } from "../output.ts";
 
-type Options = Connection & Pick<Body<"rewards">, "method" | "judge">;
+type Choice = Pick<Body<"rewards">, "method" | "judge">;
 
 /** The check's own id is in the prompt, so no stored verdict or compilation can stand in for a judge that is down. */
 function knownGroup(): Body<"rewards">["groups"][number] {
@@ -35,7 +35,11 @@ async function check(name: string, run: () => Promise<string>): Promise<void> {
   }
 }
 
-async function examine(client: Rubricate, url: string, { method, judge: name }: Options): Promise<void> {
+export async function examine(
+  client: Rubricate,
+  url: string,
+  { method = "protocol", judge: name }: Choice,
+): Promise<void> {
   await check("URL", async () => {
     const response = await fetch(`${url}/healthz`).catch(() => undefined);
     if (!response?.ok) throw new Error(`No Rubricate service answers at ${url}. Check RUBRICATE_URL.`);
@@ -71,5 +75,23 @@ export function doctorCommand(): Command {
   return clientCommand("doctor", "check the URL, the key and the judge, and score a known good and a known bad answer")
     .option("--method <method>", "the method that you will train with", "protocol")
     .option("--judge <name>", "a judge named in the service's settings")
-    .action((options: Options) => withClient(options, (client, { url }) => examine(client, url, options)));
+    .option("--connections", "also measure how many calls can wait on a judge at once; needs an admin key")
+    .action((options: Connection & Choice & { connections?: boolean }) =>
+      withClient(options, async (client, { url }) => {
+        await examine(client, url, options);
+        if (options.connections) await check("Connections", () => describeConnections(client));
+      }),
+    );
+}
+
+async function describeConnections(client: Rubricate): Promise<string> {
+  const { tried, one_request, one_object, two_objects } = await client.testConnections();
+  if (one_request === tried) return `all ${tried} calls could wait for headers at once`;
+  const scope =
+    two_objects <= one_request
+      ? "all the groups of a request share that, so send a request for each group"
+      : one_object <= one_request
+        ? "each of the 256 objects has that many"
+        : "each group has that many";
+  return `${one_request} of ${tried} calls could wait for headers at once; ${scope}`;
 }

@@ -63,26 +63,37 @@ export function runsCommand(): Command {
       printRun(await withClient(options, (client) => client.setBudget(name, caps ?? {})), options);
     });
 
-  const monitor = jsonCommand(
-    "monitor",
-    "turn probing and the keeping of text on or off, before or after it starts; this replaces the last choice",
-  )
+  const monitor = jsonCommand("monitor", "turn probing and the keeping of text on or off, before or after it starts")
     .argument("<name>")
     .option("--probe <judge>", "have this judge score a sample of responses on held-out criteria")
+    .option("--no-probe", "stop that")
     .option("--held-out <file>", "a rubric for that, in place of the four generic criteria")
     .option("--keep-text", "store the responses of each step's first four groups")
-    .action(async (name: string, options: Options & { probe?: string; heldOut?: string; keepText?: boolean }) => {
-      if (options.heldOut && !options.probe) throw new Error("--held-out needs --probe, with the name of a judge.");
-      const probe = options.probe
-        ? { judge: options.probe, criteria: await readHeldOutFile(options.heldOut) }
-        : undefined;
-      printRun(
-        await withClient(options, (client) => client.setMonitor(name, { probe, keep_text: options.keepText })),
-        options,
-      );
+    .option("--no-keep-text", "stop that")
+    .action(
+      async (name: string, options: Options & { probe?: string | false; heldOut?: string; keepText?: boolean }) => {
+        if (options.heldOut && !options.probe) throw new Error("--held-out needs --probe, with the name of a judge.");
+        const probe = options.probe
+          ? { judge: options.probe, criteria: await readHeldOutFile(options.heldOut) }
+          : options.probe === false
+            ? null
+            : undefined;
+        printRun(
+          await withClient(options, (client) => client.setMonitor(name, { probe, keep_text: options.keepText })),
+          options,
+        );
+      },
+    );
+
+  const remove = clientCommand("delete", "delete a run with its budget, usage, statistics and kept groups")
+    .argument("<name>")
+    .action(async (name: string, options: Options) => {
+      await withClient(options, (client) => client.deleteRun(name));
+      console.log(plain(`Deleted ${name}.`));
     });
 
   const runs = new Command("runs").description("see how runs are going, and cap their spending");
-  for (const command of [list, show, stepsCommand(), criteriaCommand(), monitor, budget]) runs.addCommand(command);
+  for (const command of [list, show, stepsCommand(), criteriaCommand(), monitor, budget, remove])
+    runs.addCommand(command);
   return runs;
 }

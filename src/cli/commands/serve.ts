@@ -3,6 +3,7 @@ import { embeddedNotice } from "../../config.ts";
 import { linkMinutes, signInLink } from "../../pages/seal.ts";
 import { numberArgument } from "../arguments.ts";
 import { DataFolder, dataOption } from "../data-folder.ts";
+import { drainOnSignal } from "../drain.ts";
 import { EmbeddedJudge, modelOption } from "../embedded-judge.ts";
 import { startService } from "../local-service.ts";
 
@@ -18,6 +19,7 @@ export function serveCommand(): Command {
       const embedded = new EmbeddedJudge(options.model);
       const service = await startService(folder, embedded, options);
       process.once("exit", () => folder.release());
+      drainOnSignal(service.workerd);
       const link = await signInLink(service.url, service.key);
 
       console.log(`Rubricate is listening on ${service.url} (API reference: ${service.url}/docs)`);

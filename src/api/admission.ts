@@ -1,0 +1,29 @@
+import { Capacity } from "../capacity.ts";
+import type { Env } from "../env.ts";
+import { limits, mostBytesHeld } from "../limits.ts";
+import { Problem } from "../problem.ts";
+
+/** What a request takes beside its body. */
+const requestBytes = 4096;
+const groupBytes = 32_768;
+const windowMs = 10_000;
+
+const bodies = new Capacity();
+let counted = { window: 0, byKey: new Map<string, number>() };
+
+/** Does a request's work unless its key is past its rate or this isolate is full. Both are known before the body is read. */
+export function admit<T>(env: Env, keyId: string, request: Request, work: () => Promise<T>): Promise<T> {
+  const window = Math.floor(Date.now() / windowMs);
+  if (window !== counted.window) counted = { window, byKey: new Map() };
+  const requests = (counted.byKey.get(keyId) ?? 0) + 1;
+  counted.byKey.set(keyId, requests);
+  if (requests > limits.requestsInTenSeconds)
+    throw new Problem(
+      "too_many_requests",
+      `A key may make ${limits.requestsInTenSeconds} requests in 10 s. Send whole groups.`,
+    );
+
+  // A chunked body is taken to hold one group, until the objects count its text. A body past the limit is refused unread.
+  const stated = Number(request.headers.get("content-length") ?? (request.body ? groupBytes : 0));
+  return bodies.hold(requestBytes + (stated > limits.bodyBytes ? 0 : stated), mostBytesHeld(env), work);
+}

@@ -1,0 +1,62 @@
+import { isIP } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Command, InvalidArgumentError } from "commander";
+import { Rubricate } from "../../client/index.ts";
+import { configOf } from "../../config.ts";
+import { newSecret } from "../../db/keys.ts";
+import { givenSettings } from "../local-service.ts";
+import { Wrangler } from "../wrangler.ts";
+import { examine } from "./doctor.ts";
+
+/** A new workers.dev name takes a little while to resolve. */
+const readySeconds = 90;
+
+export function deployCommand(): Command {
+  return new Command("deploy")
+    .description(
+      "deploy to Cloudflare, or update a deployment, after `wrangler login`; settings in the environment become secrets",
+    )
+    .option("--name <name>", "of the Worker and its database", nameArgument, "rubricate")
+    .option("--dry-run", "check the settings and the bundle, and change nothing")
+    .action(async ({ name, dryRun }: { name: string; dryRun?: boolean }) => {
+      const settings = givenSettings();
+      refuseUnreachable(settings);
+      const wrangler = new Wrangler(name);
+      if (dryRun) return wrangler.dryRun();
+
+      const held = new Set([...wrangler.secretNames(), ...Object.keys(settings)]);
+      if (!held.has("JUDGE_BASE_URL"))
+        throw new Error("Set JUDGE_BASE_URL and JUDGE_MODEL. A deployment has no embedded judge.");
+      wrangler.prepareDatabase();
+      if (!held.has("RUBRICATE_ADMIN_KEY")) {
+        settings.RUBRICATE_ADMIN_KEY = newSecret();
+        console.log(`Keep this admin key. It is not shown again: ${settings.RUBRICATE_ADMIN_KEY}`);
+      }
+      const url = wrangler.deploy(settings);
+      console.log(`Deployed to ${url}`);
+      await smokeTest(url, settings.RUBRICATE_ADMIN_KEY ?? process.env.RUBRICATE_KEY);
+    });
+}
+
+function nameArgument(name: string): string {
+  if (/^[a-z0-9]([a-z0-9-]{0,52}[a-z0-9])?$/.test(name)) return name;
+  throw new InvalidArgumentError("Use lowercase letters, digits and dashes.");
+}
+
+function refuseUnreachable(settings: Record<string, string>): void {
+  const { judges, generator } = configOf(settings);
+  for (const { model, base_url } of [...judges.values(), ...(generator ? [generator] : [])]) {
+    const host = new URL(base_url).hostname.replace(/^\[|\]$/g, "");
+    if (host === "localhost" || isIP(host))
+      throw new Error(
+        `Cloudflare cannot reach ${model} at ${host}. Give its server a public name, or run \`rubricate serve\` beside it.`,
+      );
+  }
+}
+
+async function smokeTest(url: string, key: string | undefined): Promise<void> {
+  const isUp = async () => (await fetch(`${url}/healthz`).catch(() => undefined))?.ok;
+  for (let waited = 0; waited < readySeconds && !(await isUp()); waited += 3) await sleep(3000);
+  if (!key) throw new Error(`It is deployed but not tested. Set RUBRICATE_KEY, and run: rubricate doctor --url ${url}`);
+  await examine(new Rubricate({ url, key }), url, {});
+}
