@@ -119,8 +119,8 @@ function printScores(
 ): void {
   for (const scores of groups) {
     const totals = [
-      ["REWARD", "", ...scores.rewards.map(fixed)],
-      ["ADVANTAGE", "", ...scores.advantages.map(fixed)],
+      ["REWARD", "", ...scores.rewards.map((value) => fixed(value))],
+      ["ADVANTAGE", "", ...scores.advantages.map((value) => fixed(value))],
     ];
     printTable([heading, "weight", ...answerNames], [...rows(scores), ...totals]);
     for (const result of scores.results) {
