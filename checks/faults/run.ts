@@ -1,4 +1,4 @@
-// A long training run against a judge that misbehaves, while the service is killed. docs/operations.md has the method.
+// A long training run against a judge that misbehaves, while the service is killed. docs/checks.md has the method.
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { scratchFolder, startService } from "../../bench/local.ts";

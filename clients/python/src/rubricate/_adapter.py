@@ -30,7 +30,9 @@ class Rollout:
 
 
 class Adapter:
-    def __init__(self, *, url: str | None = None, key: str | None = None, retries: int | None = None, **options: Any) -> None:
+    def __init__(
+        self, *, url: str | None = None, key: str | None = None, retries: int | None = None, **options: Any
+    ) -> None:
         self.connection = Connection(url, key, retries)
         given = {name: value for name, value in plain(options).items() if value is not None}
         self.options: dict[str, Any] = {"on_failure": "fill", "deadline_s": DEADLINE_S, **given}
