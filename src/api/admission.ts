@@ -23,7 +23,13 @@ export function admit<T>(env: Env, keyId: string, request: Request, work: () => 
       `A key may make ${limits.requestsInTenSeconds} requests in 10 s. Send whole groups.`,
     );
 
-  // A chunked body is taken to hold one group, until the objects count its text. A body past the limit is refused unread.
+  // A chunked body is taken to hold one group, until it has been read. A body past the limit is refused unread.
   const stated = Number(request.headers.get("content-length") ?? (request.body ? groupBytes : 0));
   return bodies.hold(requestBytes + (stated > limits.bodyBytes ? 0 : stated), mostBytesHeld(env), work);
+}
+
+/** Counts a chunked body, whose size is known only once it has been read. */
+export function holdRead<T>(env: Env, request: Request, bytes: number, work: () => Promise<T>): Promise<T> {
+  const isCounted = request.headers.has("content-length") || bytes <= groupBytes;
+  return isCounted ? work() : bodies.hold(bytes - groupBytes, mostBytesHeld(env), work);
 }

@@ -9,7 +9,7 @@ import { refuseHugeJson } from "../json-limits.ts";
 import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { validate } from "../validate.ts";
-import { admit } from "./admission.ts";
+import { admit, holdRead } from "./admission.ts";
 import { allows, authorize, type Holder } from "./auth.ts";
 import { problemSchema } from "./errors.ts";
 import { readQuery } from "./query.ts";
@@ -77,25 +77,30 @@ export function mount(app: App, route: Route): void {
 async function answer(c: Context<{ Bindings: Env }>, route: Route, key: Holder): Promise<unknown> {
   const querySchema = route.query ?? noQuery;
   const query = validate(querySchema, readQuery(c.req.queries(), querySchema), "invalid_request");
-  const body = route.body && validate(route.body, await readJson(c), "invalid_request");
-  return route.handle({
-    env: c.env,
-    db: openDatabase(c.env),
-    request: c.req.raw,
-    keyId: key.id,
-    mayWrite: allows(key.scopes, "write"),
-    body,
-    query,
-    id: c.req.param("id") ?? "",
-  });
+  const bytes = route.body ? await readBytes(c) : new ArrayBuffer(0);
+  return holdRead(c.env, c.req.raw, bytes.byteLength, () =>
+    route.handle({
+      env: c.env,
+      db: openDatabase(c.env),
+      request: c.req.raw,
+      keyId: key.id,
+      mayWrite: allows(key.scopes, "write"),
+      body: route.body && validate(route.body, parseJson(bytes), "invalid_request"),
+      query,
+      id: c.req.param("id") ?? "",
+    }),
+  );
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
-/** Whatever the content type, since `curl -d` sends the wrong one. */
-async function readJson(c: Context): Promise<unknown> {
+async function readBytes(c: Context): Promise<ArrayBuffer> {
   await withinLimit(c, async () => {});
-  const bytes = await c.req.raw.arrayBuffer();
+  return c.req.raw.arrayBuffer();
+}
+
+/** Whatever the content type, since `curl -d` sends the wrong one. */
+function parseJson(bytes: ArrayBuffer): unknown {
   try {
     const text = utf8.decode(bytes);
     refuseHugeJson(text);

@@ -18,12 +18,9 @@ export async function writeBackup(file: string, pages: AsyncIterable<Page>): Pro
     yield `${JSON.stringify(heading)}\n`;
     for await (const page of pages) yield `${JSON.stringify(page)}\n`;
   }
-  try {
-    await pipeline(lines, createGzip(), createWriteStream(draft, { mode: 0o600, flush: true }));
-    linkSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  process.once("exit", () => rmSync(draft, { force: true })).once("SIGINT", () => process.exit(130));
+  await pipeline(lines, createGzip(), createWriteStream(draft, { mode: 0o600, flush: true }));
+  linkSync(draft, file);
 }
 
 /** gzip's own checksum catches a file that is cut or damaged, but only at its end. */

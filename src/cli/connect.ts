@@ -22,7 +22,14 @@ export function clientCommand(name: string, description: string): Command {
     .description(description)
     .addOption(new Option("--url <url>", "the service; its key comes from RUBRICATE_KEY").env("RUBRICATE_URL"))
     .addOption(dataOption())
-    .addOption(modelOption());
+    .addOption(modelOption())
+    .hook("preAction", (command) => {
+      if (command.getOptionValueSource("data") !== "cli" || !command.getOptionValue("url")) return;
+      if (command.getOptionValueSource("url") === "cli") throw new Error("Give --url or --data, not both.");
+      // What is typed wins over the environment, and the other service's key goes with its URL.
+      command.setOptionValue("url", undefined);
+      delete process.env.RUBRICATE_KEY;
+    });
 }
 
 /** Such a command whose result can be printed as JSON. */

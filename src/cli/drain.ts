@@ -6,7 +6,7 @@ const signals = ["SIGINT", "SIGTERM"] as const;
 const echoMs = 1000;
 
 /**
- * On a signal, has workerd refuse new connections and answer the requests that it holds, and exits when it does. If
+ * On a signal, has workerd stop taking connections and answer the requests that it holds, and exits when it does. If
  * workerd dies unasked this process exits too, so that whatever runs the service can start it again.
  */
 export function drainOnSignal(workerd: ChildProcess): void {
@@ -15,6 +15,10 @@ export function drainOnSignal(workerd: ChildProcess): void {
     if (since === undefined) console.error(`The runtime stopped by itself (${signal ?? code}).`);
     process.exit(since === undefined ? 1 : 0);
   });
+  // npm hands SIGTERM to its shell, and some shells die without handing it on.
+  const { ppid } = process;
+  const isOrphaned = () => process.env.npm_lifecycle_event === "start" && process.ppid !== ppid;
+  setInterval(() => since === undefined && isOrphaned() && process.emit("SIGTERM"), 250);
   for (const signal of signals) {
     // Miniflare's own listener would kill workerd at once.
     process.removeAllListeners(signal).on(signal, () => {

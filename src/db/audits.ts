@@ -192,5 +192,5 @@ export async function findDraft(db: Database, key: string): Promise<Outcome | un
 }
 
 export async function storeDraft(db: Database, draft: typeof editDrafts.$inferInsert): Promise<void> {
-  await db.insert(editDrafts).values(draft).onConflictDoNothing();
+  await atomically(db, [db.insert(editDrafts).values(draft).onConflictDoNothing()]);
 }

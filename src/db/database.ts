@@ -10,7 +10,10 @@ export function openDatabase(env: { DB: D1Database }): Database {
   return drizzle(env.DB);
 }
 
-/** D1 has no interactive transactions; a batch is atomic and counts as one query. */
+/**
+ * D1 has no interactive transactions; a batch is atomic and counts as one query. Objects write text only this way: the
+ * error of a lone query quotes its parameters, and the runtime logs an error that leaves an object.
+ */
 export async function atomically(db: Database, statements: Statement[]): Promise<unknown[]> {
   return statements.length > 0 ? db.batch(statements as [Statement, ...Statement[]]) : [];
 }

@@ -1,5 +1,5 @@
 import { desc, eq, notLike } from "drizzle-orm";
-import type { Database } from "./database.ts";
+import { atomically, type Database } from "./database.ts";
 import { runs } from "./tables.ts";
 
 export type RunRecord = typeof runs.$inferSelect;
@@ -14,5 +14,5 @@ export function listRuns(db: Database): Promise<RunRecord[]> {
 }
 
 export async function storeRun(db: Database, run: RunRecord): Promise<void> {
-  await db.insert(runs).values(run).onConflictDoUpdate({ target: runs.name, set: run });
+  await atomically(db, [db.insert(runs).values(run).onConflictDoUpdate({ target: runs.name, set: run })]);
 }

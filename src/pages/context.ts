@@ -1,4 +1,5 @@
 import type { Context } from "hono";
+import type { BodyData } from "hono/utils/body";
 import type { z } from "zod";
 import { allows, type Holder, withScope } from "../api/auth.ts";
 import type { Route } from "../api/route.ts";
@@ -41,4 +42,10 @@ export function callApi<Reply extends z.ZodType>(
 
 export function wantsHtml(c: Context): boolean {
   return c.req.header("accept")?.includes("text/html") ?? false;
+}
+
+export function formOf(c: Context, options?: { all: boolean }): Promise<BodyData<{ all: true }>> {
+  return c.req.parseBody(options).catch(() => {
+    throw new Problem("invalid_request", "The form could not be read. Go back, and send it again.");
+  });
 }

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import type { z } from "zod";
 import { api } from "../api/routes.ts";
 import type { jobSchema } from "../jobs/shapes.ts";
-import { callApi, type PageContext, type PageEnv } from "./context.ts";
+import { callApi, formOf, type PageContext, type PageEnv } from "./context.ts";
 import { count, day } from "./format.ts";
 import { page } from "./layout.tsx";
 import { Heading, Progress, Status } from "./parts/basics.tsx";
@@ -17,7 +17,7 @@ export const jobPages = new Hono<PageEnv>()
     c.redirect(`/jobs/${(await callApi(c, api.cancelJob, { id: c.req.param("id") })).id}`, 303),
   )
   .post("/:id/retry", async (c) => {
-    const body = { budget: budgetIn((await c.req.parseBody()).calls) };
+    const body = { budget: budgetIn((await formOf(c)).calls) };
     return c.redirect(`/jobs/${(await callApi(c, api.retryJob, { id: c.req.param("id"), body })).id}`, 303);
   });
 

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { api } from "../api/routes.ts";
 import type { Scope } from "../db/tables.ts";
-import { callApi, type PageContext, type PageEnv } from "./context.ts";
+import { callApi, formOf, type PageContext, type PageEnv } from "./context.ts";
 import { day } from "./format.ts";
 import { page } from "./layout.tsx";
 import { Action, Command, Empty, Heading, Notice, Tag } from "./parts/basics.tsx";
@@ -17,7 +17,7 @@ const meanings: Record<Scope, string> = {
 export const keyPages = new Hono<PageEnv>()
   .get("/", (c) => keysPage(c))
   .post("/", async (c) => {
-    const { name, scopes = [] } = await c.req.parseBody({ all: true });
+    const { name, scopes = [] } = await formOf(c, { all: true });
     // No redirect follows: the key may appear in this one reply, and never in a URL.
     return keysPage(c, await callApi(c, api.createKey, { body: { name, scopes: [scopes].flat() } }));
   })

@@ -4,7 +4,7 @@ import { api } from "../api/routes.ts";
 import { openDatabase } from "../db/database.ts";
 import { SetReader } from "../sets/reader.ts";
 import type { setDetailSchema, shareSchema } from "../sets/shapes.ts";
-import { callApi, may, type PageContext, type PageEnv } from "./context.ts";
+import { callApi, formOf, may, type PageContext, type PageEnv } from "./context.ts";
 import { count, day } from "./format.ts";
 import { JobTable } from "./jobs.tsx";
 import { page } from "./layout.tsx";
@@ -24,12 +24,12 @@ export const setPages = new Hono<PageEnv>()
   .get("/:id/rubrics.jsonl", async (c) => downloadSet(c, readerOf(c, await setOf(c))))
   .get("/:id/rows/:number", async (c) => downloadRow(c, readerOf(c, await setOf(c))))
   .post("/:id/jobs", async (c) => {
-    const { kind, domain, calls } = await c.req.parseBody();
+    const { kind, domain, calls } = await formOf(c);
     const body = { set: c.req.param("id"), kind, domain, compile: kind === "generate", budget: budgetIn(calls) };
     return c.redirect(`/jobs/${(await callApi(c, api.startJob, { body })).id}`, 303);
   })
   .post("/:id/shares", async (c) => {
-    const body = { set: c.req.param("id"), with_references: "with_references" in (await c.req.parseBody()) };
+    const body = { set: c.req.param("id"), with_references: "with_references" in (await formOf(c)) };
     return c.redirect(`/sets/${(await callApi(c, api.createShare, { body })).set_id}`, 303);
   })
   .post("/:id/shares/:share/revoke", async (c) =>

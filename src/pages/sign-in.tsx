@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { adminKeyOf, findHolder } from "../api/auth.ts";
 import { hashSecret } from "../db/keys.ts";
-import type { PageContext, PageEnv } from "./context.ts";
+import { formOf, type PageContext, type PageEnv } from "./context.ts";
 import { page } from "./layout.tsx";
 import { Notice } from "./parts/basics.tsx";
 import { linkMinutes, unseal } from "./seal.ts";
@@ -10,7 +10,7 @@ import { endSession, startSession } from "./session.ts";
 export const signInPages = new Hono<PageEnv>()
   .get("/", (c) => signInPage(c, "/"))
   .post("/", async (c) => {
-    const { key = "", link, next } = await c.req.parseBody();
+    const { key = "", link, next } = await formOf(c);
     const adminKey = adminKeyOf(c.env);
     const secret = link && (await unseal("link", String(link), adminKey)) ? adminKey : String(key).trim();
     const hash = hashSecret(secret);

@@ -1,7 +1,7 @@
 import { and, eq, isNotNull, notInArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import { type Database, insertable, openDatabase } from "../db/database.ts";
-import { audits, compilations, jobs, rubrics, runs, setItems } from "../db/tables.ts";
+import { auditAnswers, auditRows, audits, compilations, jobs, rubrics, runs, setItems, sets } from "../db/tables.ts";
 import type { Env } from "../env.ts";
 import { Problem } from "../problem.ts";
 import { acrossTables, columnsByTable, tableNameSchema } from "./tables.ts";
@@ -58,13 +58,20 @@ export async function writePage(env: Env, { table, columns, rows }: Page): Promi
     );
   const uneven = rows.findIndex(({ length }) => length !== columns.length);
   if (uneven >= 0) throw new Problem("invalid_request", "A row needs one value for each column.", ["rows", uneven]);
+  // A deployment's smoke test leaves usage of its own, which must not displace the backup's.
+  const clash = table === "usage" ? "replace" : "ignore";
   const placeholders = `(${columns.map(() => "?").join()})`;
   const statements = insertable(rows, columns.length).map((chunk) =>
     env.DB.prepare(
-      `insert into "${table}" ("${columns.join('","')}") values ${chunk.map(() => placeholders).join()} on conflict do nothing`,
+      `insert or ${clash} into "${table}" ("${columns.join('","')}") values ${chunk.map(() => placeholders).join()}`,
     ).bind(...chunk.flat()),
   );
-  if (statements.length > 0) await env.DB.batch(statements);
+  if (statements.length === 0) return;
+  await env.DB.batch(statements).catch((error) => {
+    if (!/FOREIGN KEY/.test(error.message)) throw error;
+    const advice = "Something was deleted while the backup was made. Use another.";
+    throw new Problem("invalid_request", `A row of ${table} refers to one that the backup lacks. ${advice}`, ["rows"]);
+  });
 }
 
 /** Mends what a backup of a busy service caught halfway, and rebuilds what lives outside D1. */
@@ -89,6 +96,22 @@ export async function finishRestore(env: Env): Promise<void> {
       .set({ rubric_id: null })
       .where(
         and(isNotNull(setItems.rubric_id), notInArray(setItems.rubric_id, db.select({ id: rubrics.id }).from(rubrics))),
+      ),
+    db
+      .update(sets)
+      .set({ status: "importing" })
+      .where(sql`items != (select count(*) from ${setItems} where set_id = ${sets}.id)`),
+    db
+      .update(auditRows)
+      .set({ found: null })
+      .where(
+        sql`found is not null and not exists (select 1 from ${auditAnswers} a where a.audit_id = ${auditRows}.audit_id and a.position = ${auditRows}.position)`,
+      ),
+    db
+      .update(audits)
+      .set(stopped)
+      .where(
+        sql`status = 'done' and id in (select audit_id from ${auditRows} where found is null and failure is null)`,
       ),
     db.update(jobs).set(stopped).where(eq(jobs.status, "running")),
     db.update(audits).set(stopped).where(eq(audits.status, "running")),

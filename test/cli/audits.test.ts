@@ -89,7 +89,7 @@ it("evaluates, compares two files, checks the judge, and shows a run", async () 
   expect(outputs.map(({ stdout }) => stdout)).toEqual(
     [
       /Coverage: +25\.0 .*\nAppropriateness: 100\.0/,
-      /100\.0 \[100\.0, 100\.0\], 2\/2/,
+      /100\.0 \[0\.0, 100\.0\], 2\/2/,
       /Accuracy: +0\.750/,
       /explicit +│ 100\.0/,
       /4 +│ 8\/8 +│ 0\.250/,

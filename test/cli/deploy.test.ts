@@ -14,7 +14,7 @@ fs.appendFileSync(NOTES, JSON.stringify({ command, config: read("wrangler.toml")
 const fail = (message) => { console.error(message); process.exit(1); };
 if (LOGGED_OUT) fail("Not logged in.");
 if (command === "secret list" && !earlier.includes('"deploy')) fail('Worker "mine" not found.');
-if (command === "secret list") console.log('[{"name":"RUBRICATE_ADMIN_KEY"},{"name":"JUDGE_BASE_URL"}]');
+if (command === "secret list") console.log('[{"name":"RUBRICATE_ADMIN_KEY"},{"name":"JUDGE_BASE_URL"},{"name":"JUDGE_API_KEY"}]');
 if (command === "d1 list --json") console.log(earlier.includes("d1 create") ? '[{"name":"mine","uuid":"id-1"}]' : "[]");
 if (command.startsWith("deploy")) fs.appendFileSync(WRANGLER_OUTPUT_FILE_PATH, JSON.stringify({ type: "deploy", targets: [TARGET] }) + "\\n");
 `;
@@ -56,7 +56,8 @@ it("makes the database, migrates before it deploys, tests the result, and keeps 
     "RUBRICATE_ADMIN_KEY",
   ]);
 
-  expect((await deploy({ RUBRICATE_KEY: key })).code).toBe(0);
+  expect((await deploy({ RUBRICATE_KEY: key })).stderr).toContain("holds a JUDGE_API_KEY");
+  expect((await deploy({ RUBRICATE_KEY: key, JUDGE_BASE_URL: "" })).code).toBe(0);
   expect(calls().at(-1).secrets).not.toHaveProperty("RUBRICATE_ADMIN_KEY");
   expect(calls().filter(({ command }) => command.startsWith("d1 create"))).toHaveLength(1);
 });

@@ -29,6 +29,11 @@ it("restores a backup whole, and refuses a damaged one or a service in use", asy
   const second = await start(elsewhere);
   expect(await run(["restore", "all.gz"], elsewhere)).toMatchObject({ code: 0 });
   expect(await contents(second, handles)).toEqual(stored);
+  const mistyped = await run(["prune", "--older-than", "0", "--data", "typo"], {
+    RUBRICATE_URL: first.url,
+    RUBRICATE_KEY: first.key,
+  });
+  expect(mistyped).toMatchObject({ code: 1, stderr: expect.stringContaining("holds no service's data") });
   expect((await run(["prune", "--older-than", "1"])).stdout).toBe("Deleted 0 verdicts.\n");
   expect((await run(["prune", "--older-than", "0"])).stdout).toBe("Deleted 16 verdicts.\n");
 });

@@ -60,6 +60,21 @@ it("pages a backup by size, and refuses to restore a column that it does not hav
   );
 });
 
+it("does not restore as ready a set whose rows the backup missed, and names a row that has no parent", async () => {
+  const id = `st_${fresh()}`;
+  const restore = (table, row) =>
+    send("PUT", "/v1/backup/rows", { table, columns: Object.keys(row), rows: [Object.values(row)] });
+  const item = { set_id: id, position: 0, tags: "[]" };
+  expect((await restore("set_items", item)).body).toMatchObject({
+    status: 422,
+    detail: expect.stringContaining("set_items"),
+  });
+  await restore("sets", { id, name: id, status: "ready", items: 2, version: 0, created_at: 0 });
+  await restore("set_items", item);
+  await post("/v1/backup/restored");
+  expect((await get(`/v1/sets/${id}`)).body.status).toBe("importing");
+});
+
 describe("when the database fails", () => {
   it("returns judged rewards though it is full, and says so", async () => {
     await breakDatabase(

@@ -17,7 +17,7 @@ export function deployCommand(): Command {
       "deploy to Cloudflare, or update a deployment, after `wrangler login`; settings in the environment become secrets",
     )
     .option("--name <name>", "of the Worker and its database", nameArgument, "rubricate")
-    .option("--dry-run", "check the settings and the bundle, and change nothing")
+    .option("--dry-run", "check the settings that are given and the bundle, and change nothing")
     .action(async ({ name, dryRun }: { name: string; dryRun?: boolean }) => {
       const settings = givenSettings();
       refuseUnreachable(settings);
@@ -25,7 +25,8 @@ export function deployCommand(): Command {
       if (dryRun) return wrangler.dryRun();
 
       const held = new Set([...wrangler.secretNames(), ...Object.keys(settings)]);
-      if (!held.has("JUDGE_BASE_URL"))
+      refuseStrayKeys(settings, held);
+      if (!held.has("JUDGE_BASE_URL") || !held.has("JUDGE_MODEL"))
         throw new Error("Set JUDGE_BASE_URL and JUDGE_MODEL. A deployment has no embedded judge.");
       wrangler.prepareDatabase();
       if (!held.has("RUBRICATE_ADMIN_KEY")) {
@@ -44,12 +45,29 @@ function nameArgument(name: string): string {
 }
 
 function refuseUnreachable(settings: Record<string, string>): void {
-  const { judges, generator } = configOf(settings);
+  // An upgrade may give only some settings, and a secret's value cannot be read back.
+  const standIns = {
+    JUDGE_BASE_URL: "https://held.example",
+    JUDGE_MODEL: "held",
+    JUDGE_PRICE_INPUT: "0",
+    JUDGE_PRICE_OUTPUT: "0",
+  };
+  const { judges, generator } = configOf({ ...standIns, ...settings });
   for (const { model, base_url } of [...judges.values(), ...(generator ? [generator] : [])]) {
     const host = new URL(base_url).hostname.replace(/^\[|\]$/g, "");
     if (host === "localhost" || isIP(host))
       throw new Error(
         `Cloudflare cannot reach ${model} at ${host}. Give its server a public name, or run \`rubricate serve\` beside it.`,
+      );
+  }
+}
+
+/** A key that is left from one server must not go to another. */
+function refuseStrayKeys(settings: Record<string, string>, held: Set<string>): void {
+  for (const role of ["JUDGE", "GENERATOR"]) {
+    if (settings[`${role}_BASE_URL`] && !settings[`${role}_API_KEY`] && held.has(`${role}_API_KEY`))
+      throw new Error(
+        `The deployment holds a ${role}_API_KEY. Give it again with ${role}_BASE_URL, or any word if that server needs none.`,
       );
   }
 }

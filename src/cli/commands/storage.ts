@@ -8,10 +8,17 @@ import { plain, printJson, printTable } from "../output.ts";
 
 const dayMs = 86_400_000;
 
+/** A mistyped folder would be made, and pass for an empty service. */
+const withStored: typeof withClient = (options, work) => {
+  if (!options.url && !existsSync(options.data))
+    throw new Error(`${options.data} holds no service's data. Check --data.`);
+  return withClient(options, work);
+};
+
 export function statusCommand(): Command {
   return jsonCommand("status", "show the storage used, whether it takes writes, and each judge's queue").action(
     async (options: Connection & { json?: boolean }) => {
-      const status = await withClient(options, (client) => client.status());
+      const status = await withStored(options, (client) => client.status());
       const { bytes, rows, fault } = status.storage;
       if (fault) process.exitCode = 1;
       if (options.json) return printJson(status);
@@ -36,7 +43,7 @@ export function pruneCommand(): Command {
     .requiredOption("--older-than <days>", "how old they must be", numberArgument)
     .option("--dry-run", "only count them")
     .action((options: Connection & { olderThan: number; dryRun?: boolean }) =>
-      withClient(options, async (client) => {
+      withStored(options, async (client) => {
         const before = Math.max(0, Math.floor(Date.now() - options.olderThan * dayMs));
         if (options.dryRun)
           return console.log(`Would delete ${(await client.prune({ before, dry_run: true })).verdicts} verdicts.`);
@@ -67,7 +74,7 @@ export function backupCommand(): Command {
           }
         }
       }
-      await withClient(options, (client) => writeBackup(file, pages(client)));
+      await withStored(options, (client) => writeBackup(file, pages(client)));
       console.log(`Wrote ${count} rows to ${file}.`);
     });
 }

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { api } from "../../api/routes.ts";
-import { callApi, type PageContext, type PageEnv } from "../context.ts";
+import { callApi, formOf, type PageContext, type PageEnv } from "../context.ts";
 import { counted, day } from "../format.ts";
 import { page } from "../layout.tsx";
 import { Empty, Heading, Notice, Progress, Prose, Status } from "../parts/basics.tsx";
@@ -17,7 +17,7 @@ export const auditPages = new Hono<PageEnv>()
     c.redirect(`/audits/${(await callApi(c, api.cancelAudit, { id: c.req.param("id") })).id}`, 303),
   )
   .post("/:id/start", async (c) => {
-    const body = { budget: budgetIn((await c.req.parseBody()).calls) };
+    const body = { budget: budgetIn((await formOf(c)).calls) };
     return c.redirect(`/audits/${(await callApi(c, api.startAudit, { id: c.req.param("id"), body })).id}`, 303);
   });
 

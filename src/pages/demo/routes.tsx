@@ -14,7 +14,7 @@ import { catalogue, Problem } from "../../problem.ts";
 import type { Payer } from "../../rewards/account.ts";
 import { normalText } from "../../rubric/conversation.ts";
 import { validate } from "../../validate.ts";
-import { may, type PageContext, type PageEnv } from "../context.ts";
+import { formOf, may, type PageContext, type PageEnv } from "../context.ts";
 import { page, streamedPage } from "../layout.tsx";
 import { seal, unseal } from "../seal.ts";
 import { Answers } from "./answers.tsx";
@@ -51,7 +51,7 @@ async function takeTurn(c: PageContext): Promise<Response> {
     earlier,
     "answer[]": answers,
     ...draft
-  } = validate(formSchema, await c.req.parseBody(), "invalid_request");
+  } = validate(formSchema, await formOf(c), "invalid_request");
   const sheet = sheetOf({ ...draft, answers: answers.filter(Boolean) }, await unseal<Sheet>("demo", earlier, adminKey));
   const outcome = async (problem?: Problem) => (
     <SheetView
