@@ -75,8 +75,9 @@ def test_a_service_that_has_answered_is_given_minutes_to_come_back(monkeypatch):
         slept.append(seconds)
 
     monkeypatch.setattr("asyncio.sleep", sleep)
+    monkeypatch.setattr("rubricate._connection._has_answered", set())
     with answering(*[HANG_UP] * 5, OK, *[HANG_UP] * 14, OK, retries=None) as (client, _):
         with pytest.raises(RubricateError):
-            client.request("GET", "/v1/runs")
-        assert client.request("GET", "/v1/runs") == client.request("GET", "/v1/runs")
+            client.request("POST", "/v1/aggregate", {})
+        assert client.request("POST", "/v1/aggregate", {}) == client.request("POST", "/v1/aggregate", {})
     assert 240 < sum(slept) < 310
