@@ -9,8 +9,12 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, code: ProblemC
   // Parsing with our own messages is slower, so only bad input pays for it.
   const issue = deepest(schema.safeParse(value, { error: explain }).error?.issues[0] as z.core.$ZodIssue);
   const path = [...at, ...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
-  throw new Problem(code, path.length > 0 ? `${z.core.toDotPath(path)}: ${issue.message}` : issue.message, path);
+  const detail = path.length > 0 ? `${z.core.toDotPath(path)}: ${issue.message}` : issue.message;
+  const isPastLimit = issue.code === "too_big" && issue.origin in units && code !== "not_configured";
+  throw new Problem(isPastLimit ? "too_large" : code, detail, path);
 }
+
+const units: Record<string, string> = { array: "items", string: "characters" };
 
 /** Of a union's alternatives, the one that the value got furthest into says what is wrong with it. */
 function deepest(issue: z.core.$ZodIssue): z.core.$ZodIssue {
@@ -30,6 +34,8 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
     return `is not a known field. ${advise(issue.keys[0], known)}`;
   }
   if (issue.code === "invalid_value") return `is not a known value. ${advise(issue.input, issue.values.map(String))}`;
+  if (issue.code === "too_big" && issue.origin in units) return `may hold ${issue.maximum} ${units[issue.origin]}.`;
+  if (issue.code === "too_small" && issue.origin in units && issue.minimum === 1) return "is empty.";
   return undefined;
 }
 

@@ -19,8 +19,14 @@ const stepColumns = { step: runSteps.step, totals: runSteps.totals };
 const excluded = (...columns: string[]) =>
   Object.fromEntries(columns.map((name) => [name, sql.raw(`excluded.${name}`)]));
 
-/** Reads, adds and writes back, which is safe because only the run's own object writes its rows. */
-export async function recordEntries(db: Database, run: string, entries: Entry[]): Promise<void> {
+/** What a run's rows are to hold. Writing them twice changes nothing. */
+export interface Sums {
+  steps: (typeof runSteps.$inferInsert)[];
+  rubrics: (typeof runRubrics.$inferInsert)[];
+}
+
+/** Adds entries to what is stored, which holds still because only the run's own object writes its rows. */
+export async function sumsWith(db: Database, run: string, entries: Entry[]): Promise<Sums> {
   const seen = entries.flatMap(({ rubric }) => rubric ?? []);
   const [storedSteps, storedRubrics] = await db.batch([
     db
@@ -51,6 +57,15 @@ export async function recordEntries(db: Database, run: string, entries: Entry[])
     run,
     rubric,
   }));
+  return { steps, rubrics };
+}
+
+export async function recordEntries(
+  db: Database,
+  run: string,
+  entries: Entry[],
+  { steps, rubrics }: Sums,
+): Promise<void> {
   const groups = entries.flatMap(({ step, group }) =>
     group ? { ...group, run, step, responses: sql`${group.responses}` } : [],
   );

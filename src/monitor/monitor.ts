@@ -1,5 +1,5 @@
 import type { Database } from "../db/database.ts";
-import { type Entry, recordEntries } from "../db/monitor.ts";
+import { type Entry, recordEntries, type Sums, sumsWith } from "../db/monitor.ts";
 import type { Observation } from "./observation.ts";
 import { OpenGroups, sortable } from "./open-groups.ts";
 import { totalsOfProbe } from "./totals.ts";
@@ -7,7 +7,14 @@ import { extended, type Trends } from "./trend.ts";
 
 /** Long enough for many requests to share a write, and short beside a step. */
 const lingerMs = 2000;
-const entriesPerWrite = 512;
+/** Keeps a write's sums inside the 2 MB of one stored value. */
+const entriesPerWrite = 256;
+
+/** A write that D1 may or may not have taken, and how many of the waiting entries it holds. */
+interface Attempt {
+  count: number;
+  sums: Sums;
+}
 
 /** Keeps a run's statistics. They wait in the object's own storage, and go to D1 many at a time. */
 export class Monitor {
@@ -55,20 +62,23 @@ export class Monitor {
   async #write(run: string): Promise<Trends | undefined> {
     const { kv } = this.storage;
     const end = `waiting ${sortable(kv.get<number>("queued") ?? 0)}`;
-    const next = () => [...kv.list<Entry>({ start: "waiting ", end, limit: entriesPerWrite })];
+    const next = () => {
+      const limit = kv.get<Attempt>("attempt")?.count ?? entriesPerWrite;
+      return [...kv.list<Entry>({ start: "waiting ", end, limit })];
+    };
     let waiting = next();
     if (waiting.length === 0) return undefined;
     for (; waiting.length > 0; waiting = next()) {
-      await recordEntries(
-        this.db,
-        run,
-        waiting.map(([, entry]) => entry),
-      );
-      for (const [key] of waiting) kv.delete(key);
+      const entries = waiting.map(([, entry]) => entry);
+      // Adding again, after a crash or a lost reply, could count these twice.
+      const sums = kv.get<Attempt>("attempt")?.sums ?? (await sumsWith(this.db, run, entries));
+      kv.put<Attempt>("attempt", { count: entries.length, sums });
+      await recordEntries(this.db, run, entries, sums);
+      for (const key of ["attempt", ...waiting.map(([key]) => key)]) kv.delete(key);
       const before = kv.get<Trends>("trends") ?? {};
       kv.put(
         "trends",
-        waiting.reduce((trends, [, { step, totals }]) => extended(trends, step, totals), before),
+        entries.reduce((trends, { step, totals }) => extended(trends, step, totals), before),
       );
     }
     return kv.get<Trends>("trends");

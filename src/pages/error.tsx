@@ -14,6 +14,8 @@ export function errorResponse(error: Error, c: Context): Response {
     error instanceof HTTPException
       ? new Problem("cross_site", "Open the page here, and send its form from there.")
       : toProblem(error);
+  // For the request's log line.
+  c.error = problem;
   if (!wantsHtml(c) || c.req.path.startsWith("/v1/")) {
     const response = problemResponse(problem);
     return c.newResponse(response.body, response);

@@ -21,6 +21,13 @@ export interface RowParts {
   unused: string[];
 }
 
+/** For telling a row from what wraps rows. Unlike `partsOf`, it finds no fault. */
+export function hasPrompt(row: Record<string, unknown>): boolean {
+  const top = new Fields(row);
+  const extraInfo = top.value("extra_info");
+  return !!(top.find(...promptNames) ?? (isRecord(extraInfo) && new Fields(extraInfo).find(...promptNames)));
+}
+
 /** Finds the parts of a row in any known layout: flat, verl's, or ProRubric's. */
 export function partsOf(row: Record<string, unknown>, at: Path = []): RowParts {
   const top = new Fields(row);

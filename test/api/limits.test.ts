@@ -18,6 +18,16 @@ it.each([
   expect((await post("/v1/rewards", body)).body).toMatchObject({ status: 413, detail: expect.stringContaining(words) });
 });
 
+it.each([
+  [{ responses: Array(limits.responsesPerGroup + 1).fill("a") }, "responses: may hold 256 items."],
+  [{ reference: "a".repeat(limits.responseCharacters + 1) }, "reference: may hold 400000 characters."],
+  [{ rubric: ["a".repeat(limits.criterionCharacters + 1)] }, "may hold 20000 characters."],
+  [{ prompt: Array(limits.messages + 1).fill({ role: "user", content: "a" }) }, "prompt: may hold 512 items."],
+])("gives limit %# as too_large, with its number", async (group, words) => {
+  const { body } = await score({ responses: ["a"], ...group });
+  expect(body).toMatchObject({ code: "too_large", detail: expect.stringContaining(words) });
+});
+
 it("answers 429 with Retry-After while it is full, and takes the request once it is not", async () => {
   const open = holdJudge();
   const large = () => score({ responses: ["ant"] }, {}, { headers: { "content-length": String(limits.bodyBytes) } });
@@ -72,12 +82,14 @@ it("logs faults under the request's id, with no text, key or link", async () => 
     await score({ prompt: secret, responses: [secret] }),
     await get(`/s/${secret}?q=${secret}`, { key: secret }),
     await post("/v1/rewards", `{"groups": ${secret}`),
+    await get(`/${secret}`),
   ];
   expect(lines.map(([line]) => JSON.parse(line))).toMatchObject(
     [
       { event: "scored_with_faults", unscored: 1, codes: "judge_rejected" },
       { event: "request", route: "/s/:token", status: 404 },
       { event: "request", route: "/v1/rewards", code: "malformed_json" },
+      { event: "request", code: "not_found" },
     ].map((line, index) => ({ ...line, request_id: replies[index].headers.get("x-request-id") })),
   );
   expect(lines.join()).not.toMatch(new RegExp(`${secret}|admin-key`));

@@ -52,6 +52,10 @@ describe("a file as people save it reads as a clean one", () => {
       'item,prompt,text,weight\n1, "Why, café?",Explains,2.5\n2, "Why, café?",Guesses,-1\nitem,prompt,text,weight\n3,How?,Shows,1\n',
     ],
     [
+      "totals.csv",
+      'prompt,criterion,weight\n"Why, café?",Explains,2.5\n,Guesses,-1\n,Subtotal,1.5\nHow?,Shows,1\nHow?,Total:,1\nTOTAL,,2.5\n',
+    ],
+    [
       "wide.csv",
       `prompt,rubric\n${rows.map((row) => `"${row.prompt}","${JSON.stringify(row.rubric).replaceAll('"', '""')}"`).join("\n")}`,
     ],
@@ -144,6 +148,14 @@ describe("a bad row is named, spoils only its own rubric, and is never half read
     ["x.parquet", "PAR1 and then nothing more", "not a whole Parquet file"],
     ["x.xlsx", "", "Save it as CSV"],
   ])("refuses %s whole: %j", (name, content, cause) => expect(read(name, content)).rejects.toThrow(cause));
+
+  it("rejects a wrapped list's first row alone, for a misspelt field", async () => {
+    const data = [{ ...rows[0], dimension: [] }, rows[1]];
+    expect(await read("misspelt.json", JSON.stringify({ data }))).toEqual([
+      expect.stringContaining('Did you mean "dimensions"'),
+      clean[1],
+    ]);
+  });
 });
 
 describe("an export", () => {

@@ -1,5 +1,5 @@
 import { env } from "cloudflare:workers";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { failure } from "../support/scripted-judge.ts";
 import { criteriaOf, fresh, get, holdJudge, judge, pause, post, quarters, score, send } from "../support/service.ts";
 
@@ -50,6 +50,22 @@ it("counts a resent group once, and leaves a fill out of the reward", async () =
   for (const _ of [1, 2]) await score(group, { run, step: 0, on_failure: "fill" });
   const { steps } = await stepsOnce(run, ([step]) => step?.usage.reused_calls === 2);
   expect(steps).toMatchObject([{ responses: 3, unscored: 1, reward: 0.5 }]);
+});
+
+it("counts a step once though D1 took a write and lost its reply", async () => {
+  const run = fresh();
+  await score({ responses: ["ant", "bee"] }, { run, step: 0 });
+  const database = Object.getPrototypeOf(env.DB);
+  const { batch } = database;
+  const losing = vi.spyOn(database, "batch").mockImplementation(async function (statements) {
+    const results = await batch.call(this, statements);
+    if (!(await env.DB.prepare("select 1 from run_steps where run = ?").bind(run).first())) return results;
+    throw new Error("D1_ERROR: Network connection lost.");
+  });
+  while ((await get(`/v1/runs/${run}/steps`)).status !== 503) await pause(5);
+  losing.mockRestore();
+  await score({ responses: ["cow"] }, { run, step: 0 });
+  expect((await stepsWith(run, 3)).steps).toMatchObject([{ responses: 3 }]);
 });
 
 it("makes windows of 512 responses where there are no steps", async () => {

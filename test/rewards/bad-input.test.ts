@@ -48,7 +48,7 @@ it.each([
   [{ prompt: undefined }, "/prompt", "missing"],
   [{ prompt: " " }, "/prompt", "empty"],
   [{ prompt: [{ role: "user", content: [{ type: "image_url" }] }] }, "/prompt/0/content/0/text", "only text"],
-  [{ responses: [] }, "/responses", "Too small"],
+  [{ responses: [] }, "/responses", "is empty"],
   [{ responses: ["a", null] }, "/responses/1", "must be a string"],
   [{ responses: [[{ role: "user", content: "a" }]] }, "/responses/0", "assistant"],
   [{ responses: ["a".repeat(limits.responseCharacters + 1)] }, "/responses/0", "400000 characters"],

@@ -54,12 +54,21 @@ function typedAlike(value: unknown): string {
     .trim();
 }
 
+/** A sheet's sum of weights. Our own export numbers its rubrics, and may hold a criterion of any name. */
+function isTotal(fields: Fields): boolean {
+  const label = criterionIn(fields) || fields.value(...promptNames);
+  const isSum =
+    typeof label === "string" && /^\s*((grand |sub-?)?totals?|sum)( points| weights?| score)?:?\s*$/i.test(label);
+  return isSum && !fields.find("rubric_number");
+}
+
 /** A row with no prompt and no id belongs to the rubric above it, as merged cells do. */
 async function* withKeys(entries: AsyncIterable<Entry>): AsyncGenerator<[key: number, entry: Entry]> {
   let key = 0;
   let previous: unknown;
   for await (const entry of entries) {
     const fields = fieldsOf(entry);
+    if (isTotal(fields)) continue;
     const name = fields.value(...keyNames) ?? fields.value(...promptNames) ?? previous;
     if (name !== previous) key = seededFraction(typedAlike(name));
     previous = name;

@@ -1,5 +1,5 @@
 import { isRecord } from "../../rubric/fields.ts";
-import { partsOf } from "../../rubric/read-row.ts";
+import { hasPrompt } from "../../rubric/read-row.ts";
 import type { Entry } from "./entry.ts";
 
 /** A whole document is a list of rows, such a list under one key, or one row. */
@@ -11,7 +11,7 @@ export function entriesOfDocument(value: unknown, place: string): Entry[] {
 }
 
 function wrappedRows(document: Record<string, unknown>): unknown[] | undefined {
-  if (partsOf(document).prompt !== undefined) return undefined;
+  if (hasPrompt(document)) return undefined;
   const lists = Object.entries(document).filter(
     (field): field is [string, unknown[]] =>
       Array.isArray(field[1]) && (isRecord(field[1][0]) || /^(questions|prompts)$/i.test(field[0])),
@@ -19,5 +19,5 @@ function wrappedRows(document: Record<string, unknown>): unknown[] | undefined {
   // With two lists of objects there is no telling which holds the rows.
   const rows = lists.length === 1 ? lists[0]?.[1] : undefined;
   const [first] = rows ?? [];
-  return isRecord(first) && partsOf(first).prompt === undefined ? undefined : rows;
+  return isRecord(first) && !hasPrompt(first) ? undefined : rows;
 }

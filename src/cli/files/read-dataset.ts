@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { extname } from "node:path";
 import { Problem } from "../../problem.ts";
 import { Fields, isRecord, plainName } from "../../rubric/fields.ts";
-import { partsOf, type RowParts, readRow, type SetItem } from "../../rubric/read-row.ts";
+import { hasPrompt, partsOf, type RowParts, readRow, type SetItem } from "../../rubric/read-row.ts";
 import { gatherCriteria, isCriterionRow } from "./criterion-rows.ts";
 import type { Entry } from "./entry.ts";
 import { readJsonLines } from "./json-lines.ts";
@@ -88,7 +88,7 @@ function forAnyPrompt(entry: Entry): Entry {
   const { prompt, rubric, unused } = partsOf(entry.value);
   const isBare =
     rubric !== undefined && prompt === undefined && unused.every((name) => /^(name|title|version)$/.test(name));
-  return isBare && !partsOf(isRecord(rubric) ? rubric : {}).prompt
+  return isBare && !(isRecord(rubric) && hasPrompt(rubric))
     ? { ...entry, value: { ...entry.value, prompt: [] } }
     : entry;
 }
