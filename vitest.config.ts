@@ -9,6 +9,8 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     silent: "passed-only",
+    // Many tests mostly wait. The pool also slows with each object that one of its workers makes.
+    maxWorkers: 3,
     projects: [
       {
         extends: true,
@@ -26,11 +28,9 @@ export default defineConfig({
           setupFiles: ["test/support/setup.ts"],
           // Loading the Worker once, not for each file, is most of the difference between seconds and minutes.
           isolate: false,
-          maxWorkers: 1,
-          sequence: { groupOrder: 0 },
         },
       },
-      { extends: true, test: { name: "cli", include: inNode, sequence: { groupOrder: 1 } } },
+      { extends: true, test: { name: "cli", include: inNode } },
       {
         extends: true,
         test: {
@@ -38,7 +38,7 @@ export default defineConfig({
           include: [inBrowser],
           testTimeout: 180_000,
           maxWorkers: 1,
-          sequence: { groupOrder: 2 },
+          sequence: { groupOrder: 1 },
         },
       },
     ],
