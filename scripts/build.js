@@ -13,6 +13,9 @@ const rawImports = {
       suffix === "?raw" ? { contents: readFileSync(path), loader: "text" } : undefined,
     ),
 };
+const { dependencies, devDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+/** Bundled, since loading their many files would be a large part of a command's start. */
+const slowToLoad = ["zod", "drizzle-orm", "hono", "simple-statistics"];
 const builds = [
   {
     ...shared,
@@ -27,7 +30,7 @@ const builds = [
     ...shared,
     entryPoints: { cli: "src/cli/main.ts", client: "src/client/index.ts" },
     platform: "node",
-    packages: "external",
+    external: Object.keys({ ...dependencies, ...devDependencies }).filter((name) => !slowToLoad.includes(name)),
     // Keeps the libraries behind a dynamic import from loading with every command.
     splitting: true,
   },

@@ -5,7 +5,7 @@ import { mean } from "../scoring/formulas.ts";
 import { answered } from "./desk.ts";
 import type { Kind } from "./kind.ts";
 import type { Mark } from "./shapes.ts";
-import { meanOf, orNull, perPrompt } from "./statistics.ts";
+import { orNull, perPrompt, rateOf } from "./statistics.ts";
 
 interface Compared {
   /** For each order, what the answer that the judge read first earned: 1, 0.5 or 0. */
@@ -52,7 +52,7 @@ export const pairwise: Kind<"pairwise", Compared> = {
     const count = (counts: (pair: (typeof pairs)[number]) => boolean) => pairs.filter(counts).length;
     return {
       kind: "pairwise",
-      win_rate: meanOf(perPrompt(pairs.map(({ promptKey, won }) => [promptKey, 100 * won])), [0, 100]),
+      win_rate: rateOf(perPrompt(pairs.map(({ promptKey, won }) => [promptKey, 100 * won]))),
       pairs: pairs.length,
       unscored: findings.length - pairs.length,
       wins: count(({ won }) => won > 0.5),

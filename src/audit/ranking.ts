@@ -1,6 +1,6 @@
 import { answered } from "./desk.ts";
 import type { Kind } from "./kind.ts";
-import { gap, meanOf, perPrompt, shareOf } from "./statistics.ts";
+import { gap, perPrompt, rateOf, shareOf } from "./statistics.ts";
 
 /** For each perturbed answer and method, how far the good one scored above it. Null where either went unscored. */
 type Margins = (number | null)[][];
@@ -39,7 +39,7 @@ export const ranking: Kind<"ranking", Margins> = {
       const pairs = all.filter((pair): pair is [string, number] => pair[1] !== null);
       return {
         method,
-        ...meanOf(perPrompt(pairs.map(([prompt, margin]) => [prompt, margin > 0 ? 100 : 0])), [0, 100]),
+        ...rateOf(perPrompt(pairs.map(([prompt, margin]) => [prompt, margin > 0 ? 100 : 0]))),
         tied: shareOf(pairs, ([, margin]) => margin === 0),
         pairs: pairs.length,
         unscored: all.length - pairs.length,

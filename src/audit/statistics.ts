@@ -49,6 +49,18 @@ export function meanOf(values: number[], range: [number, number]): Estimate {
   return bootstrap([values], ([mean]) => mean as number, range);
 }
 
+/**
+ * For a rate from 0 to 100. Where every prompt did the same, resampling sees no doubt at all. The interval then allows
+ * for as many other prompts as the sample could have missed, as Clopper and Pearson's does.
+ */
+export function rateOf(values: number[]): Estimate {
+  const estimate = meanOf(values, [0, 100]);
+  const { mean, low, high } = estimate;
+  if (mean === null || low !== high) return estimate;
+  const seen = 0.025 ** (1 / values.length);
+  return { mean, low: mean * seen, high: 100 - (100 - mean) * seen };
+}
+
 /** One value for each prompt. Answers to the same prompt are alike, so counting each would make intervals too narrow. */
 export function perPrompt(values: [prompt: string, value: number][]): number[] {
   return [...Map.groupBy(values, ([prompt]) => prompt).values()].map(

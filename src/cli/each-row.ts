@@ -25,6 +25,12 @@ const rowFaults = [
   "generation_failed",
 ];
 
+export function isRowFault(error: unknown): error is RubricateError {
+  if (!(error instanceof RubricateError)) return false;
+  const isAboutOptions = /^\/(?!groups|prompt|rubric|reference|thinking)/.test(error.pointer ?? "");
+  return rowFaults.includes(error.code) && !isAboutOptions;
+}
+
 /** Sends each line of a JSONL file, several at once. A bad line is reported, the rest go on, and the exit code is 1. */
 export async function eachRow<T>(file: string, work: RowWork<T>): Promise<void> {
   const attempt = async (line: Line) => {
@@ -33,10 +39,8 @@ export async function eachRow<T>(file: string, work: RowWork<T>): Promise<void> 
     try {
       return { line, row, result: await work.send(row) };
     } catch (error) {
-      const aboutOptions =
-        error instanceof RubricateError && /^\/(?!groups|prompt|rubric|reference|thinking)/.test(error.pointer ?? "");
       if (error instanceof Problem) return { line, error: error.message };
-      if (!(error instanceof RubricateError) || !rowFaults.includes(error.code) || aboutOptions) throw error;
+      if (!isRowFault(error)) throw error;
       return { line, error: error.message.replace(/^groups\[0\]\./, "") };
     }
   };

@@ -1,6 +1,15 @@
 import { expect, it } from "vitest";
 import { intervalCovers, shareOfSeeds, simulateAudit } from "../../checks/simulated.ts";
-import { accuracy, balancedF1, chanceOfGain, holm, kappa, meanOf, perPrompt } from "../../src/audit/statistics.ts";
+import {
+  accuracy,
+  balancedF1,
+  chanceOfGain,
+  holm,
+  kappa,
+  meanOf,
+  perPrompt,
+  rateOf,
+} from "../../src/audit/statistics.ts";
 import reference from "./reference-statistics.json";
 
 it("gives SciPy's percentile interval, within the error of 2,000 resamples", () => {
@@ -33,6 +42,11 @@ it("claims nothing from no prompt or one, and counts a repeated prompt once", ()
     ]),
   ).toEqual([2, 5]);
   expect(chanceOfGain([0, 0, 0])).toBe(1);
+});
+
+it("gives a clean sweep Clopper and Pearson's interval, not one of no width", () => {
+  expect(rateOf(Array(12).fill(100))).toEqual({ mean: 100, low: expect.closeTo(73.535, 2), high: 100 });
+  expect(rateOf(Array(12).fill(0))).toEqual({ mean: 0, low: 0, high: expect.closeTo(26.465, 2) });
 });
 
 it("covers the truth about 95% of the time", () => {

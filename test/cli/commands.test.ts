@@ -72,6 +72,28 @@ it("names each bad line and scores the rest", async () => {
   );
 });
 
+it("keeps each line's rewards, picks and spending its own when lines share a request", async () => {
+  const { run, write, start } = await localSetup();
+  await start();
+  const answers = ["ant", "ant bee", "ant bee cow"];
+  const lines = Array.from({ length: 40 }, (_, index) => ({
+    prompt: `Q${index}`,
+    rubric: index === 20 ? [] : animals,
+    responses: index % 2 ? ["none", answers[index % 3]] : [answers[index % 3], "none"],
+  }));
+  const file = write("many.jsonl", lines);
+  const good = [...lines.keys()].filter((index) => index !== 20);
+  const { rows, stderr } = await run(["score", file, "--method", "explicit", "--json"]);
+  expect(rows().flatMap(({ line, rewards }) => (rewards ? [[line - 1, rewards[(line - 1) % 2]]] : []))).toEqual(
+    good.map((index) => [index, (1 + (index % 3)) / 4]),
+  );
+  expect(stderr).toMatch(/line 21: The rubric has no criteria.*Scored 78\/78.* 78 judge calls, \d+ tokens/s);
+  const picks = (await run(["select", file, "--method", "explicit"])).rows();
+  expect(picks.map(({ messages }) => messages.map(({ content }) => content))).toEqual(
+    good.map((index) => [`Q${index}`, answers[index % 3]]),
+  );
+});
+
 it("manages keys, budgets and rubrics", async () => {
   const { run, write, start } = await localSetup();
   const { url } = await start();

@@ -3,13 +3,15 @@ import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import { totalUsage } from "../../judge/spend.ts";
 import type { Scores } from "../../rewards/shapes.ts";
 import { type ChatText, toMessages } from "../../rubric/conversation.ts";
+import { isRecord } from "../../rubric/fields.ts";
 import { partsOf } from "../../rubric/read-row.ts";
-import { methodNames } from "../../scoring/methods.ts";
+import { methodNames, readsDimensions } from "../../scoring/methods.ts";
 import { countArgument, listArgument, numberArgument, objectArgument } from "../arguments.ts";
 import { type Connection, clientCommand, withClient } from "../connect.ts";
 import { eachRow } from "../each-row.ts";
 import { groupOf } from "../group-row.ts";
 import { brief, describeUsage, fixed, printJson, printTable, warnOnce } from "../output.ts";
+import { type Placed, sentTogether } from "../sent-together.ts";
 
 interface ScoreOptions extends Connection {
   method: string;
@@ -22,6 +24,7 @@ interface ScoreOptions extends Connection {
 }
 
 type Row = Record<string, unknown>;
+type Sender<Result> = (row: Row) => Promise<Placed<Result>>;
 
 /** Laying a table out takes time by the square of its rows, so a long one is printed in parts. */
 const tableRows = 200;
@@ -38,8 +41,22 @@ function scoringCommand(name: string, description: string, file: string): Comman
 }
 
 /** The service checks the types: it alone knows which are valid. */
-function requestOf<Request>({ method, also, judge, reasons, options }: ScoreOptions, group: object): Request {
-  return { method, also, judge, reasons, ...options, groups: [group] } as Request;
+function requestOf<Request>({ method, also, judge, reasons, options }: ScoreOptions, groups: object[]): Request {
+  return { method, also, judge, reasons, ...options, groups } as Request;
+}
+
+/** A group that may need compiling goes alone. If that failed, what its companions had spent would go unreported. */
+function senderOf<Request, Result>(options: ScoreOptions, send: (request: Request) => Promise<Result>): Sender<Result> {
+  const { method, also } = requestOf<Row>(options, []);
+  const asked = [method, also].flat();
+  const needsDimensions = methodNames.some((name) => asked.includes(name) && readsDimensions(name));
+  const sendGroup = sentTogether((groups) => send(requestOf(options, groups)));
+  return (row) => {
+    const group = groupOf(row);
+    const { rubric } = group;
+    const isCompiled = isRecord(rubric) ? rubric.dimensions : typeof rubric === "string" && rubric.startsWith("cp_");
+    return sendGroup(group, needsDimensions && !isCompiled);
+  };
 }
 
 const groupsFile = "JSONL, one group a line: prompt, rubric and responses";
@@ -48,7 +65,7 @@ export function scoreCommand(): Command {
   return scoringCommand("score", "score a file of groups", groupsFile)
     .option("--json", "print JSONL, one group a line, with every verdict")
     .action((file: string, options: ScoreOptions) =>
-      printScores(file, options, (client, row) => client.rewards(requestOf(options, groupOf(row)))),
+      printScores(file, options, (client) => senderOf(options, client.rewards)),
     );
 }
 
@@ -60,12 +77,15 @@ export function rescoreCommand(): Command {
   )
     .option("--json", "print JSONL, one group a line, with every verdict")
     .action((file: string, options: ScoreOptions) =>
-      printScores(file, options, (client, row) => {
-        const { rubric, prompt, reference, lengths } = groupOf(row);
-        const response_ids = Array.isArray(row.results)
-          ? row.results.map((result) => result?.response_id)
-          : row.response_ids;
-        return client.rescore(requestOf(options, { prompt, rubric, reference, lengths, response_ids }));
+      printScores(file, options, (client) => {
+        const rescore = sentTogether((groups) => client.rescore(requestOf(options, groups)));
+        return (row) => {
+          const { rubric, prompt, reference, lengths } = groupOf(row);
+          const response_ids = Array.isArray(row.results)
+            ? row.results.map((result) => result?.response_id)
+            : row.response_ids;
+          return rescore({ prompt, rubric, reference, lengths, response_ids });
+        };
       }),
     );
 }
@@ -79,47 +99,52 @@ export function selectCommand(): Command {
     .option("--keep <n>", "the most to pick from a group", countArgument, 1)
     .option("--min-reward <reward>", "pick nothing below this", numberArgument, 0)
     .action((file: string, options: ScoreOptions & { keep: number; minReward: number }) =>
-      withClient(options, (client) =>
-        eachRow(file, {
+      withClient(options, (client) => {
+        const picking = { keep: options.keep, min_reward: options.minReward };
+        const select = senderOf(options, (request: Body<"select">) => client.select({ ...request, ...picking }));
+        return eachRow(file, {
           concurrency: options.concurrency,
           async send(row) {
-            const request = requestOf<Body<"select">>(options, groupOf(row));
-            const reply = await client.select({ ...request, keep: options.keep, min_reward: options.minReward });
-            const prompt = partsOf(row).prompt ?? (await client.getRubric(reply.groups[0]?.rubric_id ?? "")).prompt;
-            return { ...reply, prompt: toMessages(prompt as ChatText, "user") };
-          },
-          take({ selected, groups, warnings, prompt, summary }, line, row) {
+            const [{ groups, selected, warnings }, index] = await select(row);
             warnOnce(warnings);
-            if (summary.scored < summary.total) {
-              console.error(
-                `line ${line}: ${summary.total - summary.scored} responses went unscored and could not be picked.`,
-              );
+            const group = groups[index];
+            const prompt = partsOf(row).prompt ?? (await client.getRubric(group?.rubric_id ?? "")).prompt;
+            return { group, picked: selected[index] ?? [], prompt: toMessages(prompt as ChatText, "user") };
+          },
+          take({ group, picked, prompt }, line, row) {
+            const unscored = group?.results.filter(({ status }) => status === "unscored").length;
+            if (unscored) {
+              console.error(`line ${line}: ${unscored} responses went unscored and could not be picked.`);
               process.exitCode = 1;
             }
-            for (const index of selected[0] ?? []) {
+            for (const index of picked) {
               const response = toMessages((groupOf(row).responses as ChatText[])[index] as ChatText, "assistant");
-              printJson({ messages: [...prompt, ...response], reward: groups[0]?.rewards[index] });
+              printJson({ messages: [...prompt, ...response], reward: group?.rewards[index] });
             }
           },
-        }),
-      ),
+        });
+      }),
     );
 }
 
 async function printScores(
   file: string,
   options: ScoreOptions,
-  send: (client: Rubricate, row: Row) => Promise<Reply<"rewards">>,
+  senderFor: (client: Rubricate) => Sender<Reply<"rewards">>,
 ): Promise<void> {
   const table: (string | number)[][] = [];
   const totals = { usage: totalUsage([]), scored: 0, responses: 0, reward: 0 };
-  const take = ({ groups: [group], usage, summary, warnings, scorer }: Reply<"rewards">, line: number, row: Row) => {
+  const take = ([reply, place]: Placed<Reply<"rewards">>, line: number, row: Row) => {
+    const { groups, usage, summary, warnings, scorer } = reply;
+    const group = groups[place];
     if (!group) return;
-    warnOnce(warnings);
-    totals.usage = totalUsage([totals.usage, usage]);
-    totals.scored += summary.scored;
-    totals.responses += summary.total;
-    totals.reward += summary.scored * (summary.mean_reward ?? 0);
+    if (place === 0) {
+      warnOnce(warnings);
+      totals.usage = totalUsage([totals.usage, usage]);
+      totals.scored += summary.scored;
+      totals.responses += summary.total;
+      totals.reward += summary.scored * (summary.mean_reward ?? 0);
+    }
     if (options.json) return printJson({ line, id: partsOf(row).id, scorer, ...group });
     const others = Object.values(group.also ?? {});
     for (const index of group.results.keys()) {
@@ -135,7 +160,7 @@ async function printScores(
     }
   };
   try {
-    await withClient(options, (client) => eachRow(file, { ...options, send: (row) => send(client, row), take }));
+    await withClient(options, (client) => eachRow(file, { ...options, send: senderFor(client), take }));
   } finally {
     const methods = [...new Set([options.method, ...(options.also ?? [])])];
     const head = ["line", "#", ...methods, "advantage", "verdicts", "response"];

@@ -27,7 +27,7 @@ function columnsOf(responses: KeptResponse[]): GridColumn[] {
       <>
         <span class="muted">Response {index + 1}</span>
         <strong class="reward">{fixed(reward)}</strong>
-        {reward !== null && <span class="muted range">mean {signed(reward - baseline)}</span>}
+        {reward !== null && <span class="muted range">{signed(reward - baseline)} vs mean</span>}
         <span class="muted range">{counted(characters, "char")}</span>
       </>
     ),

@@ -168,7 +168,7 @@ export async function runPage(c: PageContext): Promise<Response> {
         <>
           <Overlay shown={[name, ...overlaid]} all={runs.map((each) => each.name)} />
           <RunCharts runs={[own, ...others]} />
-          <h2>Steps</h2>
+          <h2>{own.steps.length > stepsListed ? "Some of the steps" : "Steps"}</h2>
           <StepTable {...own} />
         </>
       )}
