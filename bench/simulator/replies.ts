@@ -7,7 +7,7 @@ export interface Schema {
 }
 
 /** Every client that asks for a reason gets this one, of 30 tokens. */
-export const reason =
+const reason =
   "The response addresses this point directly in its second paragraph, and what it says there agrees with what is asked.";
 
 /** Each peer asks for a list under a key of its own. These make one entry, with the fields that its schema requires. */

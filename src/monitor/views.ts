@@ -9,7 +9,7 @@ import { keptResponses } from "./observation.ts";
 import type { Alarm, constantsSchema, KeptGroup, Step } from "./shapes.ts";
 import { stepOf } from "./totals.ts";
 
-export const stepsPerPage = 5000;
+const stepsPerPage = 5000;
 const leastResponses = 8;
 const listedRubrics = 50;
 

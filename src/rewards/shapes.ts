@@ -99,9 +99,7 @@ export const judgeRequest = z.strictObject({
   groups: groupsOf(groupSchema),
 });
 
-export const responseIdSchema = z
-  .string()
-  .regex(/^rs_[0-9a-f]{32}$/, "must be the `response_id` of an earlier result.");
+const responseIdSchema = z.string().regex(/^rs_[0-9a-f]{32}$/, "must be the `response_id` of an earlier result.");
 
 export const rescoreRequest = z.strictObject({
   ...aggregationFields,

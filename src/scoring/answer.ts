@@ -32,7 +32,7 @@ export function opensThinking(prompt: string): boolean {
 }
 
 /** The text after the thinking. Thinking that never closes leaves no answer. */
-export function afterThinking(text: string, thinking: Thinking): string {
+function afterThinking(text: string, thinking: Thinking): string {
   if (thinking === "none" || (thinking === "auto" && !text.startsWith(opening))) return text;
   const end = text.indexOf(closing);
   return end < 0 ? "" : text.slice(end + closing.length).trim();

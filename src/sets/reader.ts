@@ -5,7 +5,7 @@ import { limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { type Row, rowOf, toJsonLines } from "./shapes.ts";
 
-export const rowsPerPage = 20;
+const rowsPerPage = 20;
 
 export interface PageOfRows {
   rows: { position: number; row: Row }[];
