@@ -62,6 +62,8 @@ export async function startService(
     },
     defaultPersistRoot: folder.path,
     cf: false,
+    // Stripping sends each judge call through another Worker, whose garbage is seldom collected. We forward no header.
+    stripCfConnectingIp: false,
     host: "127.0.0.1",
     port: 0,
   };
