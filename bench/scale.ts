@@ -17,19 +17,21 @@ async function step(service: Service, shape: Shape, arrival: Arrival = "group"):
   return seconds;
 }
 
-/** On the judge that answers at once, where all the time is ours. */
-async function time(): Promise<void> {
-  const service = await startService(scratchFolder(), judgedBy("instant"));
+/** With the judge that answers at once, all the time is ours. */
+async function time(profile: "hosted" | "instant"): Promise<void> {
+  const service = await startService(scratchFolder(), judgedBy(profile));
   for (const [name, shape] of Object.entries(shapes)) {
     const tenfold = { ...shape, groups: 10 * shape.groups };
     await step(service, shape);
     const [small, large]: [number[], number[]] = [[], []];
-    while (large.length < 3) {
+    while (large.length < (profile === "instant" ? 3 : 1)) {
       for (let count = 0; count < 3; count++) small.push(await step(service, shape));
       large.push(await step(service, tenfold));
     }
     const [one, ten] = [median(small), median(large)];
-    console.log(`${name}: ${one.toFixed(2)} s, and ten times it ${ten.toFixed(1)} s: ${(ten / one).toFixed(1)} times`);
+    console.log(
+      `${profile}, ${name}: ${one.toFixed(2)} s, and ten times it ${ten.toFixed(1)} s: ${(ten / one).toFixed(1)} times`,
+    );
   }
   await service.stop();
 }
@@ -51,9 +53,9 @@ async function live(): Promise<void> {
 
 async function leak(): Promise<void> {
   const [service, liveMegabytes] = await startInspected(judgedBy("instant"));
-  for (let count = 1; count <= 300; count++) {
+  for (let count = 1; count <= 1500; count++) {
     await step(service, shapes.long);
-    if (count % 50 > 0) continue;
+    if (count !== 50 && count % 300 > 0) continue;
     const resident = residentMegabytes(service);
     console.log(`After ${count} steps: ${await liveMegabytes()} MB live, and workerd's process holds ${resident} MB`);
   }
@@ -66,5 +68,5 @@ function residentMegabytes({ process: { pid } }: Service): number {
 }
 
 const asked = process.argv.slice(2);
-for (const [name, part] of Object.entries({ time, live, leak }))
-  if (asked.length === 0 || asked.includes(name)) await part();
+const parts = { time: () => time("instant").then(() => time("hosted")), live, leak };
+for (const [name, part] of Object.entries(parts)) if (asked.length === 0 || asked.includes(name)) await part();

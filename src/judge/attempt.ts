@@ -4,8 +4,8 @@ import type { CallNews, Line, Slot, Ticket } from "./line.ts";
 import { longestWaitMs } from "./rate-limits.ts";
 import { noTokens, type Tokens } from "./spend.ts";
 
-/** A hedge can stall too. */
-const mostHedges = 2;
+/** A hedge can stall too. Where one call in 50 does, three in a row would hold up one step in a hundred. */
+const mostHedges = 3;
 /** A hedge that gets a 429 has cost nothing, and the stall is still there. */
 const mostRefusals = 4;
 

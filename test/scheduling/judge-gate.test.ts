@@ -5,16 +5,16 @@ import { criteriaOf, fresh, get, judge, pause, score } from "../support/service.
 const numbered = (count) => Array.from({ length: count }, (_, index) => `ant ${index}`);
 const stall = ({ signal }) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
 
-it("hedges a stalled call, and its stalled hedge, then hangs up on both and counts them", async () => {
+it("hedges a stalled call, and its two stalled hedges, then hangs up on all and counts them", async () => {
   const run = fresh();
   judge.script = (call) =>
-    call.answer === "ant 3" && judge.calls.filter(({ answer }) => answer === "ant 3").length < 3
+    call.answer === "ant 3" && judge.calls.filter(({ answer }) => answer === "ant 3").length < 4
       ? stall(call)
       : undefined;
   const { rewards } = await score({ responses: numbered(32) }, { judge: "stalling", run, deadline_s: 30 });
   expect(rewards).toEqual(Array(32).fill(0.25));
   expect([judge.calls.length, judge.active, (await get(`/v1/runs/${run}`)).body.usage.judge_calls]).toEqual([
-    34, 0, 34,
+    35, 0, 35,
   ]);
 });
 
