@@ -14,7 +14,7 @@ export function sentTogether<Reply>(
       send([...groups]).then(
         (reply) => groups.map((_, index): Placed<Reply> => [reply, index]),
         (error) => {
-          if (!isRowFault(error)) throw error;
+          if (groups.length === 1 || !isRowFault(error)) throw error;
           // A request is checked whole before anything is paid for, so finding the bad groups is free.
           return Promise.all(groups.map((group) => sendAlone(group).catch((own: Error) => own)));
         },

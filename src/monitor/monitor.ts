@@ -62,26 +62,21 @@ export class Monitor {
   async #write(run: string): Promise<Trends | undefined> {
     const { kv } = this.storage;
     const end = `waiting ${sortable(kv.get<number>("queued") ?? 0)}`;
-    const next = () => {
-      const limit = kv.get<Attempt>("attempt")?.count ?? entriesPerWrite;
-      return [...kv.list<Entry>({ start: "waiting ", end, limit })];
-    };
-    let waiting = next();
-    if (waiting.length === 0) return undefined;
-    for (; waiting.length > 0; waiting = next()) {
-      const entries = waiting.map(([, entry]) => entry);
+    let trends: Trends | undefined;
+    for (;;) {
+      const earlier = kv.get<Attempt>("attempt");
+      const waiting = new Map(kv.list<Entry>({ start: "waiting ", end, limit: earlier?.count ?? entriesPerWrite }));
+      if (waiting.size === 0) return trends;
+      const entries = [...waiting.values()];
       // Adding again, after a crash or a lost reply, could count these twice.
-      const sums = kv.get<Attempt>("attempt")?.sums ?? (await sumsWith(this.db, run, entries));
-      kv.put<Attempt>("attempt", { count: entries.length, sums });
+      const sums = earlier?.sums ?? (await sumsWith(this.db, run, entries));
+      if (!earlier) kv.put<Attempt>("attempt", { count: entries.length, sums });
       await recordEntries(this.db, run, entries, sums);
-      for (const key of ["attempt", ...waiting.map(([key]) => key)]) kv.delete(key);
+      for (const key of ["attempt", ...waiting.keys()]) kv.delete(key);
       const before = kv.get<Trends>("trends") ?? {};
-      kv.put(
-        "trends",
-        entries.reduce((trends, { step, totals }) => extended(trends, step, totals), before),
-      );
+      trends = entries.reduce((soFar, { step, totals }) => extended(soFar, step, totals), before);
+      kv.put("trends", trends);
     }
-    return kv.get<Trends>("trends");
   }
 
   #queue(entries: Entry[]): void {
