@@ -3,6 +3,7 @@ import { dimensionRange } from "../rubric/partition.ts";
 import type { Criterion, Dimension, Rubric } from "../rubric/rubric.ts";
 import { demand } from "../scoring/questions.ts";
 import { type Domain, domains } from "./domains.ts";
+import { dataNotice } from "./write.ts";
 
 export function showCriterion(criterion: Criterion): string {
   return `${demand(criterion)}: ${criterion.text}`;
@@ -49,3 +50,23 @@ export function rewriteInstructions(domain: Domain): string {
 
 export const coverageInstructions =
   'Each item is a criterion, with the number of its dimension. Answer true if a marker who read only that dimension would check what the criterion asks, and false if not. Reply with JSON only, one key per item number: {"1":VERDICT}';
+
+export function showToRewrite(dimension: Dimension, { criteria }: Rubric): string {
+  const members = dimension.criteria.map((index) => showCriterion(criteria[index] as Criterion));
+  return [showDimension(dimension), "Its criteria:", ...members].join("\n");
+}
+
+export function showDimensions(dimensions: Dimension[]): string {
+  return `Dimensions:\n${numbered(dimensions.map(showDimension))}`;
+}
+
+/** What compiling on first use can say to the generator, for the scorer's fingerprint. */
+export function compilationWording(rubric: Rubric, dimension: Dimension, domain: Domain): unknown[] {
+  const instructions = [
+    draftInstructions(rubric, domain),
+    placementInstructions,
+    rewriteInstructions(domain),
+    dataNotice,
+  ];
+  return [...instructions, showRubric(rubric), showDimensions([dimension]), showToRewrite(dimension, rubric)];
+}

@@ -10,7 +10,8 @@ import {
   placementInstructions,
   rewriteInstructions,
   showCriterion,
-  showDimension,
+  showDimensions,
+  showToRewrite,
 } from "./dimension-prompts.ts";
 import type { Domain } from "./domains.ts";
 import { write } from "./write.ts";
@@ -49,7 +50,7 @@ export class Mending {
     const numbers =
       count === 1
         ? orphans.map(() => 1)
-        : await this.#askAbout(placementInstructions, [this.#allDimensions()], orphans.map(this.#show), {
+        : await this.#askAbout(placementInstructions, [showDimensions(this.dimensions)], orphans.map(this.#show), {
             schema: integersSchema(1, count),
             shape: z.int().min(1).max(count),
             tokens: 12,
@@ -80,14 +81,12 @@ export class Mending {
     if (members.length === 0) return [];
     const items = members.map(({ index, dimension }) => `(dimension ${dimension + 1}) ${this.#show(index)}`);
     const entry = { schema: { type: "boolean" }, shape: z.boolean(), tokens: 12 };
-    const covered = await this.#askAbout(coverageInstructions, [this.#allDimensions()], items, entry);
+    const covered = await this.#askAbout(coverageInstructions, [showDimensions(this.dimensions)], items, entry);
     return members.filter((_, place) => !covered[place]).map(({ index }) => index);
   }
 
   async #rewrite(stale: Dimension[]): Promise<void> {
-    const items = stale.map((each) =>
-      [showDimension(each), "Its criteria:", ...each.criteria.map(this.#show)].join("\n"),
-    );
+    const items = stale.map((each) => showToRewrite(each, this.rubric));
     const rewritten = await this.#askAbout(
       rewriteInstructions(this.domain),
       [encloseConversation(this.rubric.prompt)],
@@ -115,10 +114,6 @@ export class Mending {
     });
     if ("complaint" in written) throw refusal(this.line, `Its repair failed: ${written.complaint}`);
     return written.value as T[];
-  }
-
-  #allDimensions(): string {
-    return `Dimensions:\n${numbered(this.dimensions.map(showDimension))}`;
   }
 
   readonly #show = (index: number): string => showCriterion(this.rubric.criteria[index] as Criterion);

@@ -82,7 +82,7 @@ const checks: Record<Alarm["code"], (trends: Trends) => Finding> = {
     return {
       message: `${points(now.unscored / now.responses)}% of the latest responses went unscored${atFirst}.`,
       advice:
-        "Run `rubricate doctor`. If responses have grown, they may have outgrown the judge's context or its time limit.",
+        "Run `rubricate doctor`, and read the run's groups for the causes. Responses may have outgrown the judge's context or its time limit, or be setting off its filter.",
     };
   },
 };

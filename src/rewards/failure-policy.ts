@@ -2,7 +2,7 @@ import type { Env } from "../env.ts";
 import { hashOf } from "../hash.ts";
 import { Problem } from "../problem.ts";
 import { type Failed, failuresAllowed, windowSize } from "../runs/failure-window.ts";
-import { causeOf, fill, needsSiblings, unscoredProblem } from "./fill.ts";
+import { causeOf, fill, needsSiblings, siblingMean, unscoredProblem } from "./fill.ts";
 import type { Order } from "./order.ts";
 import type { Group } from "./prepare.ts";
 import type { Scores } from "./shapes.ts";
@@ -30,27 +30,25 @@ export async function applyFailurePolicy(
   if (on_failure === "error") throw unscoredProblem(tally.results, unscored, group.at);
 
   const siblings =
-    member && needsSiblings(tally)
-      ? await member.siblings(order.deadline)
-      : { rewards: tally.rewards.filter((reward) => reward !== null), approximate: false };
+    member && needsSiblings(tally) ? await member.siblings(order.deadline) : siblingMean(tally.standings, false);
   return fill(tally, siblings, float32, group.at);
 }
 
-/** Filling is sound for the odd failure. When failures are common, the run should stop and say why. */
+/** Filling is sound for the odd failure. When the judge fails often the run should stop, but no policy may stop it. */
 export async function refuseFrequentFailures(
   env: Env,
-  { rewards, results }: Tally,
+  { standings, results }: Tally,
   { prompt }: Group,
   { window, settings }: Order,
 ): Promise<void> {
-  if (!window || !rewards.includes(null)) return;
+  if (!window || !standings.includes(null)) return;
   const question = hashOf([prompt, settings.step]).slice(0, 12);
-  const failed = results.flatMap(({ status, response_id }, index): Failed[] =>
-    status === "unscored" ? [[`${question} ${index} ${response_id?.slice(-12)}`, window.firstNumber + index]] : [],
+  const failed = results.flatMap(({ response_id }, index): Failed[] =>
+    standings[index] === null ? [[`${question} ${index} ${response_id?.slice(-12)}`, window.firstNumber + index]] : [],
   );
   const failures = await env.RUN.getByName(window.name).recordFailures(failed);
   if (settings.on_failure !== "fill" || failures <= failuresAllowed) return;
-  const latest = causeOf(results[rewards.lastIndexOf(null)]);
+  const latest = causeOf(results[standings.lastIndexOf(null)]);
   throw new Problem(
     "too_many_failures",
     `${failures} of the last ${windowSize} responses went unscored. Latest: ${latest}`,

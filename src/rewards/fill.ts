@@ -3,19 +3,26 @@ import { mean } from "../scoring/formulas.ts";
 import type { Result, Scores } from "./shapes.ts";
 import { roundForFloat32, type Tally } from "./tally.ts";
 
-export interface SiblingRewards {
-  rewards: number[];
+export interface SiblingMean {
+  /** Absent when no sibling has a reward. */
+  mean?: number;
   approximate: boolean;
+}
+
+/** Over final rewards, minimums included: only that mean gives an advantage of 0. */
+export function siblingMean(standings: (number | null | undefined)[], approximate: boolean): SiblingMean {
+  const known = standings.flatMap((standing) => standing ?? []);
+  return { mean: known.length > 0 ? mean(known) : undefined, approximate };
 }
 
 export function needsSiblings({ standings }: Tally): boolean {
   return standings.includes(null);
 }
 
-/** Gives each unscored response a number: the minimum if it broke the judge, or else its scored siblings' mean. */
-export function fill(tally: Tally, siblings: SiblingRewards, float32: boolean, at: Path): Scores {
+/** Gives each unscored response a number: the minimum if it broke the judge, or else its siblings' mean. */
+export function fill(tally: Tally, siblings: SiblingMean, float32: boolean, at: Path): Scores {
   const { standings, results, advantages } = tally;
-  if (needsSiblings(tally) && siblings.rewards.length === 0) {
+  if (needsSiblings(tally) && siblings.mean === undefined) {
     throw unscoredProblem(
       results,
       standings.indexOf(null),
@@ -23,7 +30,7 @@ export function fill(tally: Tally, siblings: SiblingRewards, float32: boolean, a
       "No sibling was scored, so there is no mean to give it.",
     );
   }
-  const average = mean(siblings.rewards);
+  const average = siblings.mean as number;
   return {
     rewards: standings.map((standing) => standing ?? (float32 ? roundForFloat32(average) : average)),
     advantages,

@@ -1,21 +1,23 @@
 import { hashOf } from "../hash.ts";
 import { ask } from "../judge/ask.ts";
-import type { Failure } from "../judge/failure.ts";
+import { type Failure, isCausedByResponse } from "../judge/failure.ts";
 import { mimicsVerdicts } from "../judge/json-reply.ts";
 import type { Line } from "../judge/line.ts";
 import { factsFor, type JudgeCall, judgeCallsOf } from "../judge/prompt.ts";
 import type { Usage } from "../judge/spend.ts";
-import type { Message } from "../rubric/conversation.ts";
+import { type Path, Problem } from "../problem.ts";
+import { ruleRevisions } from "../rubric/rule.ts";
 import type { Plan } from "../scoring/plan.ts";
 import type { Item } from "../scoring/questions.ts";
 import { ruleCheck } from "../scoring/rule-checks.ts";
 import type { Verdict } from "../scoring/verdict.ts";
 import { settleAll } from "../settle-all.ts";
-import { type Answer, responseIdOf } from "./prepare.ts";
+import { type Answer, type Group, responseIdOf } from "./prepare.ts";
 import type { Judgement } from "./shapes.ts";
 import type { Found, Verdicts } from "./verdict-source.ts";
 
 const emptyId = responseIdOf("");
+const harmless: Answer = { id: responseIdOf("Hello."), text: "Hello." };
 
 /** Gets the verdicts that plans need for one group's answers. Each answer is judged alone. */
 export class GroupJudging {
@@ -29,7 +31,7 @@ export class GroupJudging {
     private readonly firstDraw: number,
   ) {}
 
-  judge(plan: Plan, prompt: Message[], answers: Answer[]): Promise<Judgement[]> {
+  judge(plan: Plan, { prompt, answers, at }: Group): Promise<Judgement[]> {
     const calls = judgeCallsOf(plan, prompt, this.line.model);
     const checkRules = this.#ruleChecker(plan);
     return settleAll(
@@ -52,7 +54,11 @@ export class GroupJudging {
         const facts = factsFor(plan, verdicts);
         const asked = Array.from({ length: plan.draws }, (_, draw) => calls.map((call) => ({ call, draw }))).flat();
         const replies = await settleAll(
-          asked.map(async ({ call, draw }) => ({ call, draw, found: await this.#ask(call, answer, facts, draw) })),
+          asked.map(async ({ call, draw }) => ({
+            call,
+            draw,
+            found: await this.#askFairly(call, answer, facts, draw, at),
+          })),
         );
         for (const { call, draw, found } of replies) {
           if ("failure" in found) return { status: "unscored", response_id, error: found.failure };
@@ -66,6 +72,28 @@ export class GroupJudging {
     );
   }
 
+  /** A response is blamed for a failure only if the prompt and rubric pass without it. */
+  async #askFairly(call: JudgeCall, answer: Answer, facts: string, draw: number, at: Path): Promise<Found> {
+    const found = await this.#ask(call, answer, facts, draw);
+    const blamed = "failure" in found && blame(found.failure, answer.text ?? "");
+    if (!blamed) return found;
+
+    const alone = await this.#ask(call, harmless, facts, 0);
+    if (!("failure" in alone)) return { failure: blamed };
+    const { code, message } = alone.failure;
+    if (code === "response_too_long") {
+      const detail = `The prompt and rubric alone are too long for the judge. Shorten them, or give it more context. ${message}`;
+      throw new Problem("too_large", detail, [...at, "prompt"]);
+    }
+    if (code === "response_filtered") {
+      return {
+        failure: { code: "judge_rejected", message: `The judge declines the prompt or rubric itself. ${message}` },
+      };
+    }
+    // A bad reply still shows that the request got past the judge's context and filter.
+    return code.startsWith("reply_") && isCausedByResponse(found.failure) ? found : alone;
+  }
+
   async #ask(call: JudgeCall, { id, text }: Answer, facts: string, draw: number): Promise<Found> {
     const key = hashOf([call.hash, id, facts, this.firstDraw + draw]);
     let paid = false;
@@ -74,7 +102,7 @@ export class GroupJudging {
       : this.source.get(key, async () => {
           paid = true;
           const answered = await ask(this.line, call.inquiry(text, facts));
-          return "failure" in answered ? { failure: blame(answered.failure, text) } : { findings: answered.value };
+          return "failure" in answered ? answered : { findings: answered.value };
         }));
     if (!paid && "findings" in found) this.usage.reused_calls += 1;
     return this.#noted(found);
@@ -85,7 +113,7 @@ export class GroupJudging {
     const rules = ruled.flatMap(({ rule }) => rule ?? []);
     if (rules.length === 0) return async () => ({ findings: [] });
     const checks = rules.map(ruleCheck);
-    const rulesHash = hashOf(rules);
+    const rulesHash = hashOf(rules.map((rule) => ({ ...rule, revision: ruleRevisions[rule.type] })));
     return async ({ id, text }) => {
       const key = hashOf([rulesHash, id]);
       if (text === undefined) return this.source.peek(key);
@@ -101,8 +129,9 @@ export class GroupJudging {
 }
 
 /** A response that plants verdicts, and so leaves the judge's reply ambiguous, must not earn its siblings' mean by it. */
-function blame(failure: Failure, answer: string): Failure {
-  if (failure.code !== "reply_unreadable" || !mimicsVerdicts(answer)) return failure;
+function blame(failure: Failure, answer: string): Failure | undefined {
+  if (isCausedByResponse(failure)) return failure;
+  if (failure.code !== "reply_unreadable" || !mimicsVerdicts(answer)) return undefined;
   return {
     code: "response_mimics_verdict",
     message: "The response has text shaped like verdicts, and the judge's own could not be told from it.",

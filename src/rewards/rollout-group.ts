@@ -70,10 +70,9 @@ export class RolloutGroup extends DurableObject<Env> {
   score(group: Group, order: Order): Promise<Packed<Delivery<GroupRewards>>> {
     const key = siblingKey(group, order);
     const ids = group.answers.map(({ id }) => id);
-    const size = order.settings.group_size;
     return pack(
       key
-        ? this.#siblings.join(key, ids, size, (member) => this.#score(group, order, member))
+        ? this.#siblings.join(key, ids, order.settings, (member) => this.#score(group, order, member))
         : this.#score(group, order),
     );
   }
@@ -137,7 +136,7 @@ export class RolloutGroup extends DurableObject<Env> {
       this.#paidBy(order, (account) => this.#judge(group, order, account)),
     );
     judged.then(
-      ({ value }) => member?.record(value.byMethod[0]?.[1].rewards ?? []),
+      ({ value }) => member?.record(value.byMethod[0]?.[1].standings ?? []),
       () => member?.record([]),
     );
     try {
@@ -179,7 +178,7 @@ export class RolloutGroup extends DurableObject<Env> {
     const byMethod = await settleAll(
       names.map(async (name): Promise<[MethodName, Tally]> => {
         const plan = planFor(name, materialOf({ ...group, compilation }, settings.step), settings, group.at);
-        return [name, tally(plan, await judging.judge(plan, group.prompt, group.answers), group.lengths, settings)];
+        return [name, tally(plan, await judging.judge(plan, group), group.lengths, settings)];
       }),
     );
     return { value: { compilation, byMethod }, storageFailed: judging.storageFailed };

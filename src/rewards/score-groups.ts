@@ -70,7 +70,7 @@ export async function scorePrepared(
   const calls = sum(groups.map((group) => checkGroup(group, settings)));
   if (calls > 0 && (caller.training || settings.run)) refuseEmbeddedByDefault(judge, settings);
 
-  const scorer = scorerOf(settings, judge);
+  const scorer = scorerOf(settings, judge, generatorOf(env));
   const admission = await admit(env, settings, scorer, caller, thinking, groups);
   const { run, budget } = settings.run === undefined ? caller : { run: settings.run, budget: admission?.budget };
   const payer = { keyId: caller.keyId, run, budget };
@@ -95,6 +95,9 @@ export async function scorePrepared(
     }),
   );
 
+  if (admission?.mustPin && deliveries.some(({ value }) => value.rewards.some((reward) => reward !== null))) {
+    unpack(await env.RUN.getByName(admission.name).pin(admission.name, scorer, settings.allow_scorer_change));
+  }
   if (admission && settings.run !== undefined) {
     const observations = deliveries.map(({ group, window, ...delivery }) =>
       observe(group, delivery, settings, { ...admission, ...window }),

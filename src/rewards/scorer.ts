@@ -1,13 +1,15 @@
 import type { Model } from "../config.ts";
 import { hashOf } from "../hash.ts";
 import { temperatureOf, templateHash } from "../judge/prompt.ts";
+import { ruleRevisions } from "../rubric/rule.ts";
 import type { Scorer } from "../runs/shapes.ts";
 import { methods, readsDimensions } from "../scoring/methods.ts";
 import { optionsFor } from "../scoring/plan.ts";
 import type { RewardSettings } from "./shapes.ts";
+import { wordingHash } from "./wording.ts";
 
 /** Fingerprints all that decides a reward. Defaults are filled in first, so that spelling one out changes nothing. */
-export function scorerOf(given: RewardSettings, judge: Model): Scorer {
+export function scorerOf(given: RewardSettings, judge: Model, generator: Model): Scorer {
   const options = optionsFor(given.method, given);
   const draws = options.draws ?? methods[given.method].draws ?? 1;
   const settings = sorted({
@@ -24,10 +26,17 @@ export function scorerOf(given: RewardSettings, judge: Model): Scorer {
     advantage: given.advantage,
     domain: readsDimensions(given.method) ? given.domain : undefined,
     thinking: given.thinking ?? "auto",
-    judge: `${judge.model} (${judge.identity.slice(0, 12)})`,
+    judge: labelOf(judge),
+    generator: readsDimensions(given.method) ? labelOf(generator) : undefined,
+    wording: wordingHash(given.method, given.domain),
+    rules: ruleRevisions,
     template: templateHash.slice(0, 12),
   });
   return { id: `sc_${hashOf(settings)}`, settings };
+}
+
+function labelOf({ model, identity }: Model): string {
+  return `${model} (${identity.slice(0, 12)})`;
 }
 
 function sorted(record: Record<string, unknown>): Record<string, unknown> {

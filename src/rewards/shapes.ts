@@ -82,7 +82,7 @@ export const rewardSettings = z.strictObject({
   on_failure: z
     .enum(["null", "fill", "error"])
     .default("null")
-    .describe("What an unscored response gets: null, its scored siblings' mean, or an error for the request."),
+    .describe("What an unscored response gets: null, its siblings' mean, or an error for the request."),
   group_size: z.int().min(1).max(limits.responsesPerGroup).optional().describe("How many siblings `fill` waits for."),
   float32: z.boolean().default(false).describe("Rounds rewards to 1/65536, so that ties stay ties in float32."),
 });
@@ -130,7 +130,7 @@ export const resultSchema = z
     }),
     unjudged.extend({
       filled: z.enum(["sibling_mean", "minimum"]).optional().describe("Where its number came from, under `fill`."),
-      approximate: z.literal(true).optional().describe("Some of its siblings may not have arrived."),
+      approximate: z.literal(true).optional().describe("The mean may not be of its own whole group."),
     }),
   ])
   .meta({ id: "Result" });
@@ -161,7 +161,7 @@ const summary = z.object({
 export type Summary = z.infer<typeof summary>;
 
 const provenance = {
-  scorer: z.string().describe("A fingerprint of the method, its options, the judge and the prompt template."),
+  scorer: z.string().describe("A fingerprint of the method, its options, the judge, the generator and their prompts."),
   judge: z.object({
     name: z.string(),
     model: z.string(),

@@ -1,23 +1,29 @@
-import type { SiblingRewards } from "./fill.ts";
+import { type SiblingMean, siblingMean } from "./fill.ts";
+import type { RewardSettings } from "./shapes.ts";
 
 /** How long after its last arrival a group of known size still takes siblings. Slow rollouts come minutes apart. */
 const sizedWindowMs = 600_000;
 /** Without a size, only time tells one epoch's rollouts from the next's. */
 const unsizedWindowMs = 60_000;
-const mostSeats = 256;
-const mostCohorts = 8;
+/** How long a response that was filled before waits to see whether a new group comes with it. */
+const resendWaitMs = 2000;
+const mostRollouts = 256;
+const mostGroups = 8;
 
-interface Seat {
+interface Rollout {
   responseId: string;
-  /** Absent while it is being judged, and null if it went unscored. */
+  /** Absent while it is being judged, and null if it needs a fill. */
   reward?: number | null;
   /** Its caller got an error, so the same response again is a retry and not a twin. */
   vacated?: boolean;
+  /** Equal for requests that overlapped. A trainer ends a step only when all are answered, so they are of one step. */
+  burst?: string;
+  fill?: SiblingMean;
 }
 
-/** The rollouts of one prompt in one step. */
-interface Cohort {
-  seats: Seat[];
+/** Rollouts of one prompt, counted off in order of arrival. The field names are part of the stored format. */
+interface CountedGroup {
+  seats: Rollout[];
   size?: number;
   expires: number;
 }
@@ -27,123 +33,137 @@ export interface Membership {
   record(rewards: (number | null)[]): void;
   vacate(): void;
   /** Waits for the rest of the group, at most until `deadline`. */
-  siblings(deadline: number): Promise<SiblingRewards>;
+  siblings(deadline: number): Promise<SiblingMean>;
 }
 
-interface Family {
-  cohorts: Cohort[];
-  /** Requests that hold these cohorts in memory. */
-  users: number;
-  changed: PromiseWithResolvers<void>;
-}
+type Grouping = Pick<RewardSettings, "group_size" | "step">;
 
 /** Brings together the rollouts of a group that arrive one per request. Stored, because the object idles between them. */
 export class Siblings {
-  readonly #families = new Map<string, Family>();
+  readonly #open = new Map<string, Arrivals>();
 
   constructor(private readonly storage: DurableObjectStorage) {}
 
-  async join<T>(
-    key: string,
-    ids: string[],
-    size: number | undefined,
-    work: (member: Membership) => Promise<T>,
-  ): Promise<T> {
-    const family = this.#families.get(key) ?? this.#load(key);
-    family.users += 1;
-    const { cohort, seats } = seat(family, ids, size);
-    const save = () => {
-      this.storage.kv.put(key, family.cohorts);
-      family.changed.resolve();
-      family.changed = Promise.withResolvers();
-    };
+  async join<T>(key: string, ids: string[], grouping: Grouping, work: (member: Membership) => Promise<T>): Promise<T> {
+    const { kv } = this.storage;
+    const arrivals = this.#open.get(key) ?? new Arrivals(kv.get(key) ?? [], grouping, (groups) => kv.put(key, groups));
+    this.#open.set(key, arrivals);
+    arrivals.requests += 1;
     try {
-      return await work({
-        record(rewards) {
-          for (const [index, each] of seats.entries()) each.reward = rewards[index] ?? null;
-          save();
-        },
-        vacate() {
-          for (const each of seats) each.vacated = true;
-          save();
-        },
-        siblings: (deadline) => awaitSiblings(family, cohort, deadline).finally(save),
-      });
+      return await work(arrivals.add(ids));
     } finally {
-      family.users -= 1;
-      if (family.users === 0) this.#families.delete(key);
+      arrivals.requests -= 1;
+      if (arrivals.requests === 0) this.#open.delete(key);
       if ((await this.storage.getAlarm()) === null) await this.storage.setAlarm(Date.now() + sizedWindowMs);
     }
   }
 
-  /** Deletes expired cohorts, and comes back while any are left. */
+  /** Deletes expired groups, and comes back while any are left. */
   async sweep(): Promise<void> {
-    const all = [...this.storage.kv.list<Cohort[]>()];
-    const expired = all.filter(([, cohorts]) => cohorts.every(({ expires }) => expires < Date.now()));
+    const all = [...this.storage.kv.list<CountedGroup[]>()];
+    const expired = all.filter(([, groups]) => groups.every(({ expires }) => expires < Date.now()));
     for (const [key] of expired) this.storage.kv.delete(key);
     if (expired.length < all.length) await this.storage.setAlarm(Date.now() + sizedWindowMs);
   }
+}
 
-  #load(key: string): Family {
-    const cohorts = this.storage.kv.get<Cohort[]>(key) ?? [];
-    // Nobody holds this family, so a seat still being judged was cut off by a restart.
-    for (const each of cohorts.flatMap(({ seats }) => seats)) {
-      if (each.reward === undefined) Object.assign(each, { reward: null, vacated: true });
-    }
-    const family = { cohorts, users: 0, changed: Promise.withResolvers<void>() };
-    this.#families.set(key, family);
-    return family;
+/** The recent rollouts under one key, held in memory for the length of one burst of requests. */
+class Arrivals {
+  requests = 0;
+  readonly #burst = crypto.randomUUID();
+  #changed = Promise.withResolvers<void>();
+
+  constructor(
+    private groups: CountedGroup[],
+    private readonly grouping: Grouping,
+    private readonly store: (groups: CountedGroup[]) => void,
+  ) {
+    // No request held these, so one still being judged was cut off by a restart.
+    for (const each of this.#all.filter(isBeingJudged)) Object.assign(each, { reward: null, vacated: true });
   }
-}
 
-function seat(family: Family, ids: string[], size: number | undefined): { cohort: Cohort; seats: Seat[] } {
-  const live = family.cohorts.filter(({ expires, seats }) => expires >= Date.now() || seats.some(isBeingJudged));
-  const isRetryOf = (id: string) => (each: Seat) => each.vacated && each.responseId === id;
-  const cohort = live.findLast(({ seats }) => ids.every((id) => seats.some(isRetryOf(id)))) ??
-    live.find(({ seats }) => size === undefined || seats.length + ids.length <= size) ?? {
-      seats: [],
-      size,
-      expires: 0,
+  add(ids: string[]): Membership {
+    const size = this.grouping.group_size;
+    this.groups = this.groups.filter(({ expires, seats }) => expires >= Date.now() || seats.some(isBeingJudged));
+    const earlierFill = this.#all.findLast(({ responseId, fill }) => fill && responseId === ids[0])?.fill;
+    const isRetryOf = (id: string) => (each: Rollout) => each.vacated && each.responseId === id;
+    const group = this.groups.findLast(({ seats }) => ids.every((id) => seats.some(isRetryOf(id)))) ??
+      this.groups.find(({ seats }) => size === undefined || seats.length + ids.length <= size) ?? {
+        seats: [],
+        size,
+        expires: 0,
+      };
+    const ours = ids.map((responseId) => {
+      const retried = group.seats.findIndex(isRetryOf(responseId));
+      const rollout: Rollout = { responseId, burst: this.#burst };
+      group.seats[retried < 0 ? group.seats.length : retried] = rollout;
+      return rollout;
+    });
+    group.seats.splice(0, group.seats.length - mostRollouts);
+    group.expires = Date.now() + (size === undefined ? unsizedWindowMs : sizedWindowMs);
+    if (!this.groups.includes(group)) this.groups = [...this.groups, group].slice(-mostGroups);
+
+    const update = (change: (index: number) => Partial<Rollout>) => {
+      for (const [index, each] of ours.entries()) Object.assign(each, change(index));
+      this.store(this.groups);
+      this.#changed.resolve();
+      this.#changed = Promise.withResolvers();
     };
-  const seats = ids.map((responseId) => {
-    const retried = cohort.seats.findIndex(isRetryOf(responseId));
-    const fresh: Seat = { responseId };
-    cohort.seats[retried < 0 ? cohort.seats.length : retried] = fresh;
-    return fresh;
-  });
-  cohort.seats.splice(0, cohort.seats.length - mostSeats);
-  cohort.expires = Date.now() + (size === undefined ? unsizedWindowMs : sizedWindowMs);
-  family.cohorts = (live.includes(cohort) ? live : [...live, cohort]).slice(-mostCohorts);
-  return { cohort, seats };
-}
-
-function isBeingJudged({ reward }: Seat): boolean {
-  return reward === undefined;
-}
-
-async function awaitSiblings(family: Family, cohort: Cohort, deadline: number): Promise<SiblingRewards> {
-  const isComplete = () => cohort.seats.length >= (cohort.size ?? 0) && !cohort.seats.some(isBeingJudged);
-  const expiry = Promise.withResolvers<"expired">();
-  const timer = setTimeout(() => expiry.resolve("expired"), deadline - Date.now());
-  while (!isComplete() && (await Promise.race([family.changed.promise, expiry.promise])) !== "expired");
-  clearTimeout(timer);
-  const rewardsOf = ({ seats }: Cohort) => seats.flatMap(({ reward }) => reward ?? []);
-  if (rewardsOf(cohort).length > 0 || isComplete()) {
     return {
-      rewards: rewardsOf(cohort),
-      approximate: cohort.size === undefined || !isComplete() || mayBeShifted(family),
+      record: (rewards) => update((index) => ({ reward: rewards[index] ?? null })),
+      vacate: () => update(() => ({ vacated: true })),
+      siblings: async (deadline) => {
+        const isResend = earlierFill && size !== undefined && (await this.#isResend(deadline));
+        if (isResend) group.seats = group.seats.filter((each) => !ours.includes(each));
+        const fill = isResend
+          ? { ...earlierFill, approximate: earlierFill.approximate || this.grouping.step === undefined }
+          : await this.#meanOf(group, deadline);
+        update(() => (fill.mean === undefined ? {} : { fill }));
+        return fill;
+      },
     };
   }
-  // Nobody else came, so this is a resend after a lost reply, and its siblings are those that it had before.
-  const hasOurs = ({ seats }: Cohort) =>
-    cohort.seats.every((ours) => seats.some(({ responseId }) => responseId === ours.responseId));
-  const earlier = family.cohorts.findLast((each) => each !== cohort && hasOurs(each));
-  if (earlier) family.cohorts = family.cohorts.filter((each) => each !== cohort);
-  return { rewards: earlier ? rewardsOf(earlier) : [], approximate: true };
+
+  get #all(): Rollout[] {
+    return this.groups.flatMap(({ seats }) => seats);
+  }
+
+  get #inBurst(): Rollout[] {
+    return this.#all.filter(({ burst }) => burst === this.#burst);
+  }
+
+  /** The same text may also be a later step's. If so, it makes up a whole group with those that come beside it. */
+  async #isResend(deadline: number): Promise<boolean> {
+    if (this.grouping.step !== undefined) return true;
+    const size = this.grouping.group_size as number;
+    while (this.#inBurst.length <= size && (await this.#changesBy(Math.min(deadline, Date.now() + resendWaitMs))));
+    return this.#inBurst.length !== size;
+  }
+
+  async #meanOf(group: CountedGroup, deadline: number): Promise<SiblingMean> {
+    const { group_size: size, step } = this.grouping;
+    // One short group puts every later count out, so a burst that fills a group is the better guide.
+    const isBurstWhole = () => size !== undefined && this.#inBurst.length >= size;
+    const siblings = () => (isBurstWhole() ? this.#inBurst : group.seats);
+    const isComplete = () => siblings().length >= (size ?? 0) && !siblings().some(isBeingJudged);
+    while (!isComplete() && (await this.#changesBy(deadline)));
+
+    // A resend comes in a later burst than its original, and looks just like a twin.
+    const mayHoldResend = siblings().some((a) =>
+      siblings().some((b) => a.responseId === b.responseId && a.burst !== b.burst),
+    );
+    const isOwnGroup = isBurstWhole() || (step !== undefined && this.groups.length === 1 && !mayHoldResend);
+    const rewards = siblings().map(({ reward }) => reward);
+    return siblingMean(rewards, !(isOwnGroup && isComplete() && rewards.length === size));
+  }
+
+  async #changesBy(time: number): Promise<boolean> {
+    const expiry = Promise.withResolvers<boolean>();
+    const timer = setTimeout(() => expiry.resolve(false), time - Date.now());
+    return Promise.race([this.#changed.promise.then(() => true), expiry.promise]).finally(() => clearTimeout(timer));
+  }
 }
 
-/** A scored response that is resent looks just like a twin, and would push a sibling into the next cohort. */
-function mayBeShifted({ cohorts }: Family): boolean {
-  const scored = cohorts.flatMap(({ seats }) => seats.filter(({ reward }) => typeof reward === "number"));
-  return cohorts.length > 1 && new Set(scored.map(({ responseId }) => responseId)).size < scored.length;
+function isBeingJudged({ reward }: Rollout): boolean {
+  return reward === undefined;
 }

@@ -26,7 +26,9 @@ export function tally(
 ): Tally {
   const ramp = plan.basis.options.length_penalty;
   const rows = judgements.map((judgement, index): { result: Result; standing: number | null } => {
-    const penalty = ramp ? lengthPenalty(lengths?.[index] ?? 0, ramp) : 0;
+    // No answer takes the whole penalty, or silence would beat a long answer.
+    const isAnswer = judgement.status === "scored" && !judgement.empty;
+    const penalty = ramp ? lengthPenalty(isAnswer ? (lengths?.[index] ?? 0) : ramp.end, ramp) : 0;
     const final = (reward: number) => (float32 ? roundForFloat32(reward - penalty) : reward - penalty);
     if (judgement.status === "unscored") {
       return { result: judgement, standing: isCausedByResponse(judgement.error) ? final(lowestScore.reward) : null };

@@ -41,3 +41,6 @@ export const ruleSchema = z
   ])
   .meta({ id: "Rule", description: "Decides a criterion by program, with no judge call." });
 export type Rule = z.infer<typeof ruleSchema>;
+
+/** Raised when a rule comes to decide otherwise, so that its stored verdicts lapse and the scorer changes. */
+export const ruleRevisions: Partial<Record<Rule["type"], number>> = { number: 2 };

@@ -12,11 +12,12 @@ import { Monitor } from "../monitor/monitor.ts";
 import type { Observation } from "../monitor/observation.ts";
 import { Prober } from "../monitor/probe.ts";
 import type { MonitorSettings } from "../monitor/shapes.ts";
-import { type Packed, Problem, pack } from "../problem.ts";
+import { type Packed, pack } from "../problem.ts";
 import { refuseUnclearThinking, type ThinkingTally } from "../scoring/answer.ts";
 import { deleteRunRows } from "../storage/prune.ts";
 import { type Failed, FailureWindow, windowSize } from "./failure-window.ts";
 import { Ledger, type Settlement } from "./ledger.ts";
+import { refuseScorerChange } from "./scorer-change.ts";
 import type { Amount, Budget, Scorer } from "./shapes.ts";
 
 export interface Application {
@@ -31,6 +32,7 @@ export interface Application {
 export interface Admission extends Pick<RunRecord, "budget" | "monitor" | "alarms"> {
   /** The number of the request's first response, among all of the run's. */
   firstNumber: number;
+  mustPin: boolean;
 }
 
 /** One for each run: holds its scorer fixed, and its spending under its budget, and watches how it goes. */
@@ -54,13 +56,22 @@ export class Run extends DurableObject<Env> {
       name === undefined
         ? undefined
         : await this.#change(name, (run) => {
-            const current = run.scorers.at(-1);
-            if (current?.id === scorer.id) return run;
-            if (current && !changeIsMeant) throw scorerChanged(name, current, scorer);
-            return { ...run, scorers: [...run.scorers, scorer] };
+            refuseScorerChange(run, scorer, changeIsMeant);
+            // A new run is stored even if this request fails, so that what it spends can be seen.
+            return run.scorers.length > 0 ? run : { ...run };
           });
     const { budget = null, monitor = null, alarms = [] } = run ?? {};
-    return { budget, monitor, alarms, firstNumber: this.#failures.enter(responses) };
+    const mustPin = run !== undefined && run.scorers.at(-1)?.id !== scorer.id;
+    return { budget, monitor, alarms, mustPin, firstNumber: this.#failures.enter(responses) };
+  }
+
+  /** Comes once a request has its rewards, so that one which fails pins nothing. Of two that race, the second is refused. */
+  pin(name: string, scorer: Scorer, changeIsMeant: boolean): Promise<Packed<unknown>> {
+    const pinning = this.#change(name, (run) => {
+      refuseScorerChange(run, scorer, changeIsMeant);
+      return run.scorers.at(-1)?.id === scorer.id ? run : { ...run, scorers: [...run.scorers, scorer] };
+    });
+    return pack(pinning.then(() => null));
   }
 
   /** Earlier responses count as at most `memory` of them. */
@@ -178,13 +189,4 @@ export class Run extends DurableObject<Env> {
     });
     return this.#record;
   }
-}
-
-function scorerChanged(name: string, current: Scorer, asked: Scorer): Problem {
-  const show = (value: unknown) => JSON.stringify(value) ?? "unset";
-  const changes = Object.keys({ ...current.settings, ...asked.settings })
-    .filter((key) => show(current.settings[key]) !== show(asked.settings[key]))
-    .map((key) => `${key} was ${show(current.settings[key])} and is now ${show(asked.settings[key])}`);
-  const advice = "Name a new run, or send allow_scorer_change: true if you mean it.";
-  return new Problem("scorer_changed", `In run "${name}", ${changes.join("; ")}. ${advice}`, ["run"]);
 }

@@ -29,7 +29,7 @@ const alarmFlag = z.number().describe("1 while this alarm of the run holds.");
 /** The same keys on every reply: a key that comes and goes crashes OpenRLHF and verl. */
 export const logsSchema = z.object({
   judge_failed: z.number().describe("1 if the reward is a fill, not a score."),
-  fill_approximate: z.number().describe("1 if the fill did not wait for a whole group."),
+  fill_approximate: z.number().describe("1 if the fill is not known to be of its own whole group."),
   empty_answer: z.number().describe("1 if there was nothing to grade, as when thinking never closes."),
   ...(Object.fromEntries(alarmCodes.map((code) => [`alarm_${code}`, alarmFlag])) as Record<AlarmKey, typeof alarmFlag>),
 });

@@ -1,7 +1,7 @@
 import { abortAllDurableObjects } from "cloudflare:test";
 import { describe, expect, it } from "vitest";
 import { failure } from "../support/scripted-judge.ts";
-import { fresh, judge, pause, post, quarters, score } from "../support/service.ts";
+import { fresh, get, judge, pause, post, quarters, score } from "../support/service.ts";
 
 function breakJudge() {
   judge.script = ({ answer }) => {
@@ -55,6 +55,32 @@ describe("an unscored response", () => {
     });
   });
 
+  it("gets the mean of its siblings' final rewards, a minimum included, so that its advantage is 0", async () => {
+    breakJudge();
+    const responses = ["ant bee cow dog", "ant bee cow dog!", "LONG", "BREAK"];
+    expect((await score({ responses }, filling())).rewards).toEqual([1, 1, 0, 2 / 3]);
+    const [prompt, options] = [fresh(), { ...filling(), group_size: 4 }];
+    const apart = await Promise.all(responses.map((each) => score({ prompt, responses: [each] }, options)));
+    expect(apart.flatMap(({ rewards }) => rewards)).toEqual([1, 1, 0, 2 / 3]);
+  });
+
+  it("is never above a long wrong answer when it has none, or broke the judge", async () => {
+    breakJudge();
+    const responses = ["<think>never closes", "", "LONG", "wrong ".repeat(9), "wrong"];
+    const options = { ...filling(), length_penalty: { unit: "characters", start: 10, end: 20 } };
+    expect((await score({ responses }, options)).rewards).toEqual([-0.5, -0.5, -0.5, -0.5, 0]);
+  });
+
+  it("cannot stop its run by breaking the judge often, but raises an alarm", async () => {
+    breakJudge();
+    const options = { ...filling(), step: 1 };
+    const responses = Array.from({ length: 200 }, (_, index) => (index < 11 ? `LONG ${index}` : "ant"));
+    expect((await score({ responses }, options)).rewards).toEqual(responses.map((each) => (each === "ant" ? 0.25 : 0)));
+    expect((await score({ responses: ["ant", "BREAK"] }, options)).rewards).toEqual([0.25, 0.25]);
+    const alarms = async () => (await get(`/v1/runs/${options.run}`)).body.alarms.map(({ code }) => code);
+    await expect.poll(alarms).toEqual(["rising_failures"]);
+  });
+
   it("is an error under fill when no sibling was scored", async () => {
     breakJudge();
     expect((await score({ responses: ["BREAK 1", "BREAK 2"] }, filling())).body.code).toBe("response_unscored");
@@ -95,6 +121,41 @@ describe("an unscored response", () => {
       responses: ["BREAK", ...Array(49).fill("ant")],
     }));
     expect((await post("/v1/rewards", { method: "explicit", ...filling(), groups })).body.summary.scored).toBe(784);
+  });
+});
+
+describe("a response is not blamed", () => {
+  const overflow = () => failure(400, "This model's maximum context length is 8192 tokens");
+
+  it.each(["null", "fill"])("for a prompt and rubric that alone are too long, under %s", async (on_failure) => {
+    judge.script = overflow;
+    const { body } = await score({ responses: ["ant", "bee"] }, { on_failure });
+    expect(body).toMatchObject({ status: 413, pointer: "/groups/0/prompt", retryable: false });
+  });
+
+  it("for a prompt that the filter refuses", async () => {
+    judge.script = () => failure(400, "Blocked by the content filter");
+    const { results, advantages } = await score({ responses: ["ant", ""] });
+    expect(results[0].error).toMatchObject({ code: "judge_rejected", message: expect.stringContaining("prompt") });
+    expect(advantages).toEqual([0, 0]);
+  });
+
+  it("for a reply that would be unreadable whatever it said", async () => {
+    judge.script = () => "No.";
+    expect((await score({ responses: ['{"1": true}'] })).results[0].error.code).toBe("reply_unreadable");
+  });
+
+  it("while it is unknown whether the prompt alone passes", async () => {
+    judge.script = ({ answer }) => (answer === "LONG" ? overflow() : failure(500));
+    expect((await score({ responses: ["LONG"] })).results[0].error.code).toBe("judge_error");
+  });
+
+  it("without one call, paid for once, that shows the prompt to pass", async () => {
+    breakJudge();
+    const prompt = fresh();
+    await score({ prompt, responses: ["LONG 1", "LONG 2"] });
+    expect((await score({ prompt, responses: ["LONG 3"] })).results[0].error.code).toBe("response_too_long");
+    expect(judge.calls.filter(({ answer }) => !answer.includes("LONG"))).toHaveLength(1);
   });
 });
 
@@ -155,6 +216,46 @@ describe("siblings that arrive one per request", () => {
     const send = sender({ group_size: 2, deadline_s: 1.5 });
     await send("ant");
     expect([(await send("BREAK")).rewards, (await send("BREAK")).rewards]).toEqual([[0.25], [0.25]]);
+  });
+
+  it("give a resend its own fill, and the next step's failure its own, when they come together", async () => {
+    const send = sender({ group_size: 3 });
+    const first = await Promise.all(["BREAK", "ant", "ant bee cow"].map((each) => send(each)));
+    const second = await Promise.all(["BREAK", "ant bee", "ant bee cow dog", "BREAK 2"].map((each) => send(each)));
+    expect([first[0], second[0], second[3]].map(({ rewards }) => rewards)).toEqual([[0.5], [0.5], [0.75]]);
+  });
+
+  it("give a resend the same reply at once where the step is known", async () => {
+    const send = sender({ group_size: 2, step: 1 });
+    await send("ant");
+    const { rewards, results } = await send("BREAK");
+    expect(results[0].approximate).toBeUndefined();
+    expect(await send("BREAK")).toMatchObject({ rewards, results });
+    expect((await send("BREAK")).results[0].approximate).toBeUndefined();
+  });
+
+  it("are a step's own after a step that came short", async () => {
+    const send = sender({ group_size: 3 });
+    await Promise.all([send("none"), send("nothing")]);
+    for (const [step, sibling, mean] of [
+      [2, "ant bee cow dog", 1],
+      [3, "ant", 0.25],
+    ]) {
+      const [failed] = await Promise.all([`BREAK ${step}`, sibling, `${sibling}!`].map((each) => send(each)));
+      expect(failed.rewards).toEqual([mean]);
+    }
+  });
+
+  it("are flagged approximate when some may be an earlier step's", async () => {
+    const send = sender({ group_size: 3 });
+    await Promise.all([send("ant"), send("bee")]);
+    expect((await send("BREAK")).results[0].approximate).toBe(true);
+  });
+
+  it("are flagged approximate when one may be a resend", async () => {
+    const send = sender({ group_size: 3, step: 1 });
+    for (const response of ["ant", "ant"]) await send(response);
+    expect((await send("BREAK")).results[0].approximate).toBe(true);
   });
 
   it("are flagged approximate when a resend may have shifted an epoch", async () => {

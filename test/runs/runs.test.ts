@@ -1,6 +1,7 @@
 import { abortAllDurableObjects } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
+import { failure } from "../support/scripted-judge.ts";
 import { fresh, get, holdJudge, judge, pause, post, score, send } from "../support/service.ts";
 
 const many = (count) => ({ responses: Array.from({ length: count }, (_, index) => `ant ${index}`) });
@@ -27,6 +28,29 @@ describe("a named run", () => {
       "explicit",
       "single",
     ]);
+  });
+
+  it.each([
+    ["is refused", () => failure(401)],
+    ["gets no reward", () => failure(500)],
+  ])("takes no scorer from a request that %s", async (_, script) => {
+    const run = fresh();
+    judge.script = script;
+    await score(many(1), { run, method: "single" });
+    judge.script = () => undefined;
+    expect((await score(many(1), { run })).status).toBe(200);
+    judge.script = script;
+    await score(many(1), { run, method: "single", allow_scorer_change: true });
+    expect((await get(`/v1/runs/${run}`)).body.scorers.map(({ settings }) => settings.method)).toEqual(["explicit"]);
+  });
+
+  it("refuses another generator where dimensions are compiled", async () => {
+    const bindings = { ...env, GENERATOR_MODEL: "another" };
+    for (const [method, status] of Object.entries({ protocol: 409, explicit: 200 })) {
+      const options = { run: fresh(), method };
+      await score(many(1), options);
+      expect((await score(many(1), options, { bindings })).status).toBe(status);
+    }
   });
 
   it("lets only one of two racing scorers in", async () => {
