@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { hashOf } from "./hash.ts";
-import { guessProfile, type ProfileName, profileNames } from "./judge/profiles.ts";
+import { fitProfile, guessProfile, type ProfileName, profileNames } from "./judge/profiles.ts";
 import { isPriced } from "./judge/spend.ts";
 import { Problem } from "./problem.ts";
 import type { Budget } from "./runs/shapes.ts";
@@ -162,7 +162,7 @@ function readFields<Schema extends z.ZodObject>(
 function completeModel(name: string, given: ModelAsGiven): Model {
   const url = new URL(given.base_url);
   url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, "");
-  const profile = given.profile ?? guessProfile(url, given.model);
+  const profile = fitProfile(given.profile ?? guessProfile(url, given.model), given.model, given.extra_body);
   return {
     ...given,
     name,

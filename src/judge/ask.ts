@@ -6,6 +6,7 @@ import { attempt } from "./attempt.ts";
 import { defuse } from "./enclose.ts";
 import { type Failure, type FailureCode, type Setback, triesAllowed } from "./failure.ts";
 import type { Line, Ticket } from "./line.ts";
+import { memoryOf } from "./memory.ts";
 import { profiles } from "./profiles.ts";
 import { longestWaitMs } from "./rate-limits.ts";
 
@@ -25,16 +26,24 @@ export interface Inquiry<T> {
 
 export type Answered<T> = { value: T; replies: number } | { failure: Failure };
 
+const capGrowth = 4;
+
 /** Asks until the reply reads, a bounded number of times. Throws a Problem for a fault of the whole judge. */
 export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<T>> {
   const { model } = line;
   const tries: Partial<Record<FailureCode, number>> = {};
-  let maxTokens = model.max_tokens ?? inquiry.replyTokens + profiles[model.profile].thinkingRoom;
+  const memory = memoryOf(model);
+  const usualCap = model.max_tokens ?? inquiry.replyTokens + profiles[model.profile].thinkingRoom;
+  // The same whatever is remembered, so that no response gets more room for coming after another.
+  const largestCap = usualCap * capGrowth ** (triesAllowed.reply_truncated - 1);
+  let maxTokens = Math.min(largestCap, Math.max(usualCap, memory.workingCap));
+  let isCapRemembered = maxTokens > usualCap;
   let correction: Message[] = [];
   let enlargedAfter: Failure | undefined;
 
   for (;;) {
     const { schema, temperature } = inquiry;
+    const isEnlarged = enlargedAfter || isCapRemembered;
     const result = await attempt(line, inquiry.ticket, () => ({
       messages: [...inquiry.messages(), ...correction],
       schema,
@@ -42,23 +51,26 @@ export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<
       maxTokens,
     })).catch((error) => {
       const refusedMoreRoom = error instanceof Problem && error.code === "judge_incompatible";
-      if (refusedMoreRoom && enlargedAfter) return undefined;
+      if (refusedMoreRoom && isEnlarged) return undefined;
       throw error;
     });
-    // The request fitted until we enlarged it, so neither the response nor the judge is to blame.
-    if (!result || (enlargedAfter && "setback" in result && result.setback.code === "response_too_long")) {
-      return { failure: enlargedAfter as Failure };
+    if (!result || (isEnlarged && "setback" in result && isRefusal(result.setback))) {
+      // The request fitted until we enlarged it, so neither the response nor the judge is to blame.
+      if (enlargedAfter && !isCapRemembered) return { failure: enlargedAfter };
+      maxTokens = usualCap;
+      isCapRemembered = false;
+      continue;
     }
 
     let setback: Setback;
     if ("text" in result) {
       const reading = inquiry.read(result.text);
-      if ("value" in reading) return { value: reading.value, replies: (tries.reply_unreadable ?? 0) + 1 };
+      if ("value" in reading) {
+        if (tries.reply_truncated) memory.workingCap = Math.max(memory.workingCap, maxTokens);
+        return { value: reading.value, replies: (tries.reply_unreadable ?? 0) + 1 };
+      }
       setback = { code: "reply_unreadable", message: reading.complaint };
-      correction = [
-        { role: "assistant", content: defuse(result.text.slice(-12_000).toWellFormed()) || "(nothing)" },
-        { role: "user", content: `That reply cannot be used. ${defuse(reading.complaint)} Send the whole JSON again.` },
-      ];
+      correction = correctionOf(result.text, reading.complaint);
     } else setback = result.setback;
 
     if (setback.mayFitLessRoom && maxTokens > inquiry.replyTokens) {
@@ -68,11 +80,28 @@ export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<
     const { code, message } = setback;
     const tried = (tries[code] ?? 0) + 1;
     tries[code] = tried;
-    if (setback.final || tried >= triesAllowed[code]) return { failure: { code, message } };
-    if (code === "reply_truncated") maxTokens *= 4;
-    if (code === "reply_truncated" || code === "reply_unreadable") enlargedAfter = { code, message };
+    const isOutOfRoom = code === "reply_truncated" && maxTokens >= largestCap;
+    if (setback.final || isOutOfRoom || tried >= triesAllowed[code]) return { failure: { code, message } };
+    if (code === "reply_truncated") {
+      maxTokens = Math.min(largestCap, maxTokens * capGrowth);
+      isCapRemembered = false;
+    }
+    // At temperature 0 the same request would loop again.
+    if (code === "reply_looping") correction = correctionOf("", "It ran on in whitespace. Write it on one line.");
+    if (code.startsWith("reply_")) enlargedAfter = { code, message };
     else await sleep(waitMs(model, setback, tried));
   }
+}
+
+function isRefusal({ code }: Setback): boolean {
+  return code === "response_too_long" || code === "judge_rejected";
+}
+
+function correctionOf(reply: string, complaint: string): Message[] {
+  return [
+    { role: "assistant", content: defuse(reply.slice(-12_000).toWellFormed()) || "(nothing)" },
+    { role: "user", content: `That reply cannot be used. ${defuse(complaint)} Send the whole JSON again.` },
+  ];
 }
 
 function waitMs(model: Model, { code, retryAfterMs }: Setback, tried: number): number {

@@ -1,10 +1,12 @@
-import { createParser } from "eventsource-parser";
 import type { Model } from "../config.ts";
 import { Problem } from "../problem.ts";
 import type { Message } from "../rubric/conversation.ts";
+import { contextSetback } from "./context.ts";
 import { classifyError, type Setback } from "./failure.ts";
+import { memoryOf } from "./memory.ts";
 import { jsonModeFor, profiles } from "./profiles.ts";
 import { readPause } from "./rate-limits.ts";
+import { answerIn, isStuckOnWhitespace, type Reply, readReply } from "./reply.ts";
 import { estimateTokens, noTokens, type Tokens } from "./spend.ts";
 
 export interface Completion {
@@ -16,34 +18,6 @@ export interface Completion {
 
 export type Exchange = { tokens: Tokens; pauseMs?: number } & ({ text: string } | { setback: Setback });
 
-interface Part {
-  content?: unknown;
-  refusal?: string | null;
-  reasoning?: string | null;
-  reasoning_content?: string | null;
-}
-
-/** A whole reply, or one event of a stream. */
-interface Chunk {
-  error?: { code?: unknown; status?: unknown };
-  choices?: { delta?: Part; message?: Part; finish_reason?: string | null }[];
-  usage?: {
-    prompt_tokens?: number;
-    completion_tokens?: number;
-    total_tokens?: number;
-    prompt_tokens_details?: { cached_tokens?: number } | null;
-    prompt_cache_hit_tokens?: number;
-  } | null;
-}
-
-interface Reply {
-  text: string;
-  finish?: string;
-  refused?: boolean;
-  error?: Chunk["error"];
-  usage?: Chunk["usage"];
-}
-
 /** One call, with no retry. The time limit covers the body, since a queued server may send blank lines for minutes. */
 export async function exchange(
   model: Model,
@@ -51,24 +25,20 @@ export async function exchange(
   call: AbortController,
   onToken: () => void,
 ): Promise<Exchange> {
-  const contextTokens = model.context_tokens ?? profiles[model.profile].contextTokens;
-  if (contextTokens && byteLength(completion.messages) / 3 > contextTokens) {
-    const message = `The request may not fit the judge's ${contextTokens} tokens of context, and would be cut.`;
-    return { tokens: noTokens, setback: { code: "response_too_long", message } };
-  }
+  const overContext = contextSetback(model, () => byteLength(completion.messages));
+  if (overContext) return { tokens: noTokens, setback: overContext };
 
   const timer = setTimeout(() => call.abort(), model.timeout_s * 1000);
   let accepted = false;
   try {
     const response = await send(model, completion, call.signal);
     if (!response.ok) {
-      return {
-        tokens: noTokens,
-        setback: classifyError(model, response.status, await response.text(), response.headers),
-      };
+      const setback = classifyError(model, response.status, await response.text(), response.headers);
+      return { tokens: setback.code === "reply_truncated" ? wholeCall(completion) : noTokens, setback };
     }
     accepted = true;
     const reply = await readReply(response, onToken);
+    if (!reply.error) memoryOf(model).hasAnswered = true;
     const tokens = tokensOf(reply, completion);
     return {
       tokens,
@@ -79,7 +49,7 @@ export async function exchange(
     if (error instanceof Problem) throw error;
     // A server may bill a call whole though we never saw its end.
     const billed = accepted || call.signal.aborted;
-    const tokens = billed ? { ...tokensOf({ text: "" }, completion), output: completion.maxTokens } : noTokens;
+    const tokens = billed ? wholeCall(completion) : noTokens;
     return { tokens, setback: setbackOf(model, call.signal.aborted, accepted) };
   } finally {
     clearTimeout(timer);
@@ -136,40 +106,6 @@ function send(
   return model.binding ? model.binding.fetch(url, init) : fetch(url, init);
 }
 
-async function readReply(response: Response, onToken: () => void): Promise<Reply> {
-  const reply: Reply = { text: "" };
-  if (!response.headers.get("content-type")?.includes("event-stream")) {
-    // Gemini wraps an error in a list.
-    for (const chunk of [await response.json<Chunk | Chunk[]>()].flat()) absorb(reply, chunk);
-    return { ...reply, finish: reply.finish ?? "stop" };
-  }
-  const events = createParser({
-    onEvent({ data }) {
-      if (data === "[DONE]") reply.finish ??= "stop";
-      else if (data !== "" && absorb(reply, JSON.parse(data))) onToken();
-    },
-  });
-  const decoder = new TextDecoder();
-  const body = (response.body as ReadableStream<Uint8Array>).getReader();
-  for (let piece = await body.read(); !piece.done; piece = await body.read())
-    events.feed(decoder.decode(piece.value, { stream: true }));
-  events.feed("\n\n");
-  return reply;
-}
-
-/** Gives whether the chunk held a token. Some servers send the role, and nothing else, before they have read the prompt. */
-function absorb(reply: Reply, { error, choices, usage }: Chunk): boolean {
-  const choice = choices?.[0];
-  const { content, refusal, reasoning, reasoning_content } = choice?.delta ?? choice?.message ?? {};
-  // Workers AI may give the JSON as an object.
-  reply.text += typeof content === "string" ? content : content ? JSON.stringify(content) : "";
-  reply.refused ||= Boolean(refusal);
-  reply.finish = choice?.finish_reason || reply.finish;
-  reply.error ??= error;
-  reply.usage = usage ?? reply.usage;
-  return Boolean(content || reasoning || reasoning_content);
-}
-
 function interpret(model: Model, reply: Reply, headers: Headers): { text: string } | { setback: Setback } {
   if (reply.error) {
     const status = reply.error.code ?? reply.error.status;
@@ -179,21 +115,30 @@ function interpret(model: Model, reply: Reply, headers: Headers): { text: string
   if (reply.refused || reply.finish?.startsWith("content_filter")) {
     return { setback: { code: "response_filtered", message: `${model.model} declined to read this text.` } };
   }
+  if (isStuckOnWhitespace(reply)) {
+    const advice =
+      "Start vLLM with disable_any_whitespace in --structured-outputs-config, or SGLang with --constrained-json-disable-any-whitespace.";
+    return { setback: { code: "reply_looping", message: `${model.model} wrote whitespace without end. ${advice}` } };
+  }
   if (reply.finish === "length") {
     const message = `${model.model} ran out of output tokens. Raise its max_tokens setting, or turn its thinking off.`;
     return { setback: { code: "reply_truncated", message } };
   }
   const brokeOff = !reply.finish || ["error", "abort", "insufficient_system_resource"].includes(reply.finish);
-  return brokeOff ? { setback: setbackOf(model, false, true) } : { text: reply.text };
+  return brokeOff ? { setback: setbackOf(model, false, true) } : { text: answerIn(reply) };
 }
 
-function tokensOf({ usage, text }: Reply, { messages }: Completion): Tokens {
+function wholeCall({ messages, maxTokens }: Completion): Tokens {
+  return { input: estimateTokens(byteLength(messages)), cachedInput: 0, output: maxTokens };
+}
+
+function tokensOf({ usage, text, reasoning }: Reply, { messages }: Completion): Tokens {
   const count = (reported: unknown) => (typeof reported === "number" && reported >= 0 ? reported : undefined);
   // Gemini counts its thinking in the total alone.
   const beyondPrompt = count(Number(usage?.total_tokens) - Number(usage?.prompt_tokens)) ?? 0;
   return {
     input: count(usage?.prompt_tokens) ?? estimateTokens(byteLength(messages)),
     cachedInput: count(usage?.prompt_tokens_details?.cached_tokens ?? usage?.prompt_cache_hit_tokens) ?? 0,
-    output: Math.max(beyondPrompt, count(usage?.completion_tokens) ?? estimateTokens(text.length)),
+    output: Math.max(beyondPrompt, count(usage?.completion_tokens) ?? estimateTokens(text.length + reasoning.length)),
   };
 }

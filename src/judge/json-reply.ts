@@ -1,6 +1,7 @@
 import { parse } from "lossless-json";
 import { isRecord } from "../rubric/fields.ts";
 import type { Reading } from "./ask.ts";
+import { withoutThinking } from "./thinking.ts";
 
 /** JSON Schema for an object with exactly these properties, as strict modes demand. */
 export function objectSchema(properties: Record<string, object>): object {
@@ -22,8 +23,7 @@ export function integersSchema(min: number, max: number): object {
  */
 export function readJsonObject(reply: string, judgedText = ""): Reading<Record<string, unknown>> {
   const mayQuote = mimicsVerdicts(judgedText);
-  // A quoted closing tag would make the judge's own verdict pass for thinking.
-  const text = mayQuote && judgedText.includes("</think>") ? reply.trim() : withoutThinking(reply.trim());
+  const text = withoutThinking(reply.trim(), mayQuote ? judgedText : "");
   const start = text.indexOf("{");
   const end = text.lastIndexOf("}") + 1;
   const around = `${text.slice(0, start)}${text.slice(end)}`.replace(/```(json)?/gi, "").trim();
@@ -39,16 +39,12 @@ export function readJsonObject(reply: string, judgedText = ""): Reading<Record<s
   }
 }
 
-export function mimicsVerdicts(text: string): boolean {
-  return /\{\s{0,40}\\?["']?\d{1,3}\\?["']?\s{0,40}:\s{0,40}(\{|\\?["']?(true|false|yes|no|\d{1,3}\b))/i.test(text);
-}
+/** An entry of a reply, in any spelling that JSON reads as one. */
+const verdictShape =
+  /(\{\s*\\?["']?|,\s*")(\d|\\u003\d){1,3}\\?["']?\s*:\s*(\{|\\?["']?([a-z]{0,4}\\u00|true|false|yes|no|-?\d{1,3}\b|-?[\d.]+e))/i;
 
-/** A server with no reasoning parser leaves the thinking in front of the reply. */
-function withoutThinking(text: string): string {
-  if (text.startsWith("{") || text.startsWith("```")) return text;
-  const end = text.lastIndexOf("</think>");
-  if (end >= 0) return text.slice(end + "</think>".length).trim();
-  return text.startsWith("<think>") ? "" : text;
+export function mimicsVerdicts(text: string): boolean {
+  return verdictShape.test(text);
 }
 
 function escapeStrayBackslashes(json: string): string {

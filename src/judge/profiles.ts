@@ -11,8 +11,8 @@ export interface Profile {
   maxTemperature: number | null;
   /** Output tokens allowed beyond what the reply itself needs. */
   thinkingRoom: number;
-  /** Set where the server cuts an overlong prompt and does not say so. */
-  contextTokens?: number;
+  /** Set where the server cuts an overlong prompt and does not say so: the least that it has by default. */
+  guessedContextTokens?: number;
   extraBody?: Record<string, unknown>;
 }
 
@@ -25,6 +25,7 @@ const standard: Profile = {
 };
 const thinker: Profile = { ...standard, thinkingRoom: 8192 };
 const ofOpenAi = { outputCap: "max_completion_tokens", mostEnumValues: 1000 } as const;
+const ofOpenRouter = { extraBody: { provider: { require_parameters: true } } };
 
 const table = {
   standard,
@@ -36,13 +37,15 @@ const table = {
   // Its schemas take at most 100 properties, and no limits on a list's length.
   azure: { ...standard, ...ofOpenAi, json: "object" },
   "azure-reasoning": { ...thinker, ...ofOpenAi, json: "object", maxTemperature: null },
-  ollama: { ...standard, contextTokens: 4096 },
+  ollama: { ...standard, guessedContextTokens: 4096 },
   deepseek: { ...thinker, json: "object", maxTemperature: null, thinkingRoom: 4096 },
-  openrouter: { ...standard, extraBody: { provider: { require_parameters: true } } },
+  openrouter: { ...standard, ...ofOpenRouter },
+  "openrouter-reasoning": { ...thinker, ...ofOpenRouter, maxTemperature: null },
   ark: { ...standard, json: "none" },
   anthropic: { ...standard, json: "none", maxTemperature: 1 },
   "anthropic-reasoning": { ...thinker, json: "none", maxTemperature: null },
   gemini: thinker,
+  "gemini-3": { ...thinker, maxTemperature: null },
   "workers-ai": { ...standard, json: "bare-schema", streams: false },
   embedded: { ...standard, streams: false, thinkingRoom: 0 },
 } satisfies Record<string, Profile>;
@@ -69,6 +72,17 @@ export function guessProfile(url: URL, model: string): ProfileName {
   // From Opus 4.7 on, a request with a temperature is refused.
   const takesTemperature = /^claude-(3|(haiku|sonnet|opus)-4(-[0-6](?!\d)|-20|$))/.test(model);
   return name === "anthropic" && !takesTemperature ? "anthropic-reasoning" : name;
+}
+
+const forGemini3: Partial<Record<ProfileName, ProfileName>> = {
+  gemini: "gemini-3",
+  openrouter: "openrouter-reasoning",
+};
+
+/** From version 3, Gemini may loop below its default temperature. An operator's own choice of temperature stands. */
+export function fitProfile(name: ProfileName, model: string, extraBody: object = {}): ProfileName {
+  const needsDefault = /(^|\/)gemini-([3-9]|\d\d)\b/.test(model) && !("temperature" in extraBody);
+  return (needsDefault && forGemini3[name]) || name;
 }
 
 /** The parameters that this kind of server will not apply as asked. */

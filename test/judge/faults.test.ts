@@ -6,6 +6,8 @@ const group = { rubric: criteriaOf({ dose: 5, aspirin: -5 }), responses: ["dose"
 const verdicts = '{"1":true,"2":false}';
 const partial = { choices: [{ delta: { content: verdicts } }] };
 
+const outOfOutput = "Could not finish the message because max_tokens or model output limit was reached.";
+
 const faults = [
   ["500", () => failure(500), "judge_error", 5],
   ["llama.cpp's full cache", () => failure(500, "Context size has been exceeded."), "judge_error", 5],
@@ -22,6 +24,8 @@ const faults = [
   ["an empty object", () => "{}", "reply_unreadable", 3],
   ["null content", () => completion(null, { stream: false }), "reply_unreadable", 3],
   ["a reply cut at the limit", () => completion(verdicts, { finish: "length" }), "reply_truncated", 3],
+  ["OpenAI's 400 for spent output", () => failure(400, outOfOutput), "reply_truncated", 3],
+  ["whitespace up to the limit", () => completion('{"1":'.padEnd(99), { finish: "length" }), "reply_looping", 3],
 ];
 
 describe.each(faults)("%s", (_, fault, code, calls) => {
@@ -37,7 +41,7 @@ describe.each(faults)("%s", (_, fault, code, calls) => {
 
   it("is recovered from", async () => {
     judge.script = (_, count) => (count === 1 ? fault() : undefined);
-    expect((await score(group, { judge: "serial" })).rewards).toEqual([1]);
+    expect((await score(group, { judge: code === "reply_truncated" ? "recovering" : "serial" })).rewards).toEqual([1]);
   });
 });
 
@@ -82,7 +86,7 @@ it.each([
   [() => Response.json({ error: { code: "insufficient_quota" } }, { status: 429 }), 503, "judge_quota_spent"],
 ])("fails the request at once for whole-judge fault %#", async (fault, status, code) => {
   judge.script = fault;
-  const { body, text } = await score(group);
+  const { body, text } = await score(group, { judge: code === "judge_not_found" ? "unheard" : undefined });
   expect(body).toMatchObject({ status, code, retryable: false });
   expect(text).not.toContain("judge-secret");
   expect(judge.calls).toHaveLength(1);

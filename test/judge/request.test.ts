@@ -98,9 +98,12 @@ describe("profiles", () => {
     expect((await score({ rubric: ["a"], responses: ["a"] }, { judge: "workers-ai" })).rewards).toEqual([1]);
   });
 
-  it("never sends Ollama what it would cut in silence", async () => {
+  it("never sends Ollama what it would cut in silence, and blames no response for a guess", async () => {
     const { results } = await score({ responses: ["word ".repeat(4000)] }, { judge: "ollama" });
-    expect(results[0].error.code).toBe("response_too_long");
+    expect(results[0].error).toEqual({
+      code: "judge_rejected",
+      message: expect.stringContaining("JUDGE_CONTEXT_TOKENS"),
+    });
     expect(judge.calls).toEqual([]);
   });
 

@@ -15,6 +15,9 @@ export const settings = {
     narrow: { ...quick, model: "narrow", concurrency: 16 },
     serial: { ...quick, model: "serial", concurrency: 1 },
     ...Object.fromEntries(["stalling", "caching"].map((model) => [model, { ...quick, model }])),
+    // What a judge has shown is remembered, so these are each one test's own.
+    ...Object.fromEntries(["recovering", "thoughtful"].map((model) => [model, { ...quick, model }])),
+    unheard: { ...quick, model: "unheard", api_key: "judge-secret" },
     cold: { ...quick, model: "cold", extra_body: { temperature: null } },
     metered: { ...quick, model: "metered", concurrency: 1 },
     hasty: { ...quick, model: "hasty", timeout_s: 0.05 },
