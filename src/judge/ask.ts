@@ -97,7 +97,7 @@ function isRefusal({ code }: Setback): boolean {
   return code === "response_too_long" || code === "judge_rejected";
 }
 
-function correctionOf(reply: string, complaint: string): Message[] {
+export function correctionOf(reply: string, complaint: string): Message[] {
   return [
     { role: "assistant", content: defuse(reply.slice(-12_000).toWellFormed()) || "(nothing)" },
     { role: "user", content: `That reply cannot be used. ${defuse(complaint)} Send the whole JSON again.` },

@@ -2,6 +2,7 @@ import { waitUntil } from "cloudflare:workers";
 import { embeddedName, embeddedNotice, generatorOf, judgeNamed, type Model } from "../config.ts";
 import { openDatabase } from "../db/database.ts";
 import type { Env } from "../env.ts";
+import { refuseGuessedContext } from "../judge/context.ts";
 import { droppedParameters } from "../judge/profiles.ts";
 import { totalUsage } from "../judge/spend.ts";
 import { limits } from "../limits.ts";
@@ -68,7 +69,10 @@ export async function scorePrepared(
   if (settings.run === undefined) refuseUnclearThinking(thinking);
   // Every group is checked before any is sent, so a bad request costs nothing.
   const calls = sum(groups.map((group) => checkGroup(group, settings)));
-  if (calls > 0 && (caller.training || settings.run)) refuseEmbeddedByDefault(judge, settings);
+  if (calls > 0 && (caller.training || settings.run)) {
+    refuseEmbeddedByDefault(judge, settings);
+    refuseGuessedContext(judge);
+  }
 
   const scorer = scorerOf(settings, judge, generatorOf(env));
   const admission = await admit(env, settings, scorer, caller, thinking, groups);

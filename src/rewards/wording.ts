@@ -1,6 +1,7 @@
 import { compilationWording } from "../generate/dimension-prompts.ts";
 import type { Domain } from "../generate/domains.ts";
 import { hashOf } from "../hash.ts";
+import { correctionOf } from "../judge/ask.ts";
 import { factsFor, judgeCallsOf } from "../judge/prompt.ts";
 import type { Criterion, Dimension, Rubric } from "../rubric/rubric.ts";
 import { type MethodName, methods, readsDimensions } from "../scoring/methods.ts";
@@ -35,5 +36,9 @@ export function specimenPrompts(method: MethodName, domain: Domain): unknown[] {
       .map((call) => call.inquiry("answer", factsFor(plan, [])))
       .map(({ messages, schema }) => [messages(), schema]);
   });
-  return [...toJudge, ...(readsDimensions(method) ? compilationWording(checklist, dimension, domain) : [])];
+  return [
+    ...toJudge,
+    correctionOf("", ""),
+    ...(readsDimensions(method) ? compilationWording(checklist, dimension, domain) : []),
+  ];
 }

@@ -59,9 +59,10 @@ it.each([
   [() => failure(400, "Odd input"), "judge_rejected"],
   [() => failure(500, "Give up", { "x-should-retry": "false" }), "judge_error"],
 ])("does not ask again after fault %#", async (fault, code) => {
-  judge.script = fault;
+  const isOurs = ({ answer }) => group.responses.includes(answer);
+  judge.script = (call) => (isOurs(call) ? fault() : undefined);
   expect((await score(group)).results[0].error.code).toBe(code);
-  expect(judge.calls).toHaveLength(1);
+  expect(judge.calls.filter(isOurs)).toHaveLength(1);
 });
 
 it.each([

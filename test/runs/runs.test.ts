@@ -152,3 +152,8 @@ describe("a budget", () => {
     expect(judge.calls).toEqual([]);
   });
 });
+
+it("refuses to train on a judge whose context is only guessed", async () => {
+  const { body } = await score(many(1), { run: fresh(), judge: "ollama" });
+  expect(body).toMatchObject({ code: "not_configured", detail: expect.stringContaining("JUDGE_CONTEXT_TOKENS") });
+});
