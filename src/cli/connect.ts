@@ -1,13 +1,13 @@
-import { Command, Option } from "commander";
+import { Command, Option, program } from "commander";
 import { Rubricate } from "../client/index.ts";
 import { DataFolder, dataOption } from "./data-folder.ts";
-import { EmbeddedJudge, modelOption } from "./embedded-judge.ts";
+import { modelOption } from "./embedded/choice.ts";
 import { startService } from "./local-service.ts";
 
 export interface Connection {
   url?: string;
   data: string;
-  model: string;
+  model?: string;
 }
 
 export interface Service {
@@ -15,6 +15,9 @@ export interface Service {
   /** Whether it was started for this command alone. */
   isTemporary: boolean;
 }
+
+/** These have no use for a judge, so they never ask the hub about one. */
+const withoutJudge = ["import", "export", "sets", "shares", "runs", "keys", "status", "prune", "backup", "restore"];
 
 /** A command that talks to a service. */
 export function clientCommand(name: string, description: string): Command {
@@ -54,7 +57,8 @@ export async function withClient<T>(
     if (!key) throw new Error(`Set RUBRICATE_KEY to a key of the service at ${url}.`);
     return work(new Rubricate({ url, key: key.trim() }), { url: url.replace(/\/+$/, ""), isTemporary: false });
   }
-  const service = await startService(folder, new EmbeddedJudge(options.model));
+  const willJudge = !withoutJudge.includes(program.args[0] ?? "");
+  const service = await startService(folder, { model: options.model, willJudge });
   try {
     return await work(new Rubricate(service), { url: service.url, isTemporary: true });
   } finally {

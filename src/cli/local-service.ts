@@ -6,7 +6,8 @@ import { migrate } from "drizzle-orm/d1/migrator";
 import type { MiniflareOptions, Request } from "miniflare";
 import { configOf, settingNames } from "../config.ts";
 import type { DataFolder } from "./data-folder.ts";
-import type { EmbeddedJudge } from "./embedded-judge.ts";
+import { chooseModel } from "./embedded/choice.ts";
+import { EmbeddedJudge } from "./embedded/judge.ts";
 import { adoptWorkerd } from "./workerd.ts";
 
 export interface LocalService {
@@ -14,8 +15,18 @@ export interface LocalService {
   key: string;
   /** Whether no judge of the user's own is set. */
   usesEmbedded: boolean;
+  embedded: EmbeddedJudge;
   workerd: ChildProcess;
   stop(): Promise<void>;
+}
+
+interface ServiceOptions {
+  host?: string;
+  port?: number;
+  /** The value of `--model`. */
+  model?: string;
+  /** False for a command that asks nothing of a judge. */
+  willJudge?: boolean;
 }
 
 /** A path inside the installed package. This code runs from dist/. */
@@ -31,12 +42,12 @@ export function givenSettings(): Record<string, string> {
 /** Runs the Worker that is deployed to Cloudflare, on Miniflare, with its data in a folder. */
 export async function startService(
   folder: DataFolder,
-  embedded: EmbeddedJudge,
-  { host = "127.0.0.1", port = 0 }: { host?: string; port?: number } = {},
+  { host = "127.0.0.1", port = 0, model, willJudge = true }: ServiceOptions,
 ): Promise<LocalService> {
   const settings = givenSettings();
   // Reading the settings here stops a bad one at the start, not at the first request.
   const usesEmbedded = !configOf(settings).judges.has("default");
+  const embedded = new EmbeddedJudge(await chooseModel(model, usesEmbedded && willJudge));
   const { Miniflare, Response } = await import("miniflare");
   await folder.claim();
   const key = settings.RUBRICATE_ADMIN_KEY ?? folder.adminKey();
@@ -83,7 +94,7 @@ export async function startService(
     if (port !== 0 || host !== options.host) await miniflare.setOptions({ ...options, host, port });
     const url = (await miniflare.ready).origin;
     folder.announce(url);
-    return { url, key, usesEmbedded, workerd: workerd as ChildProcess, stop };
+    return { url, key, usesEmbedded, embedded, workerd: workerd as ChildProcess, stop };
   } catch (error) {
     await stop();
     if ((error as { code?: string }).code !== "ERR_ADDRESS_IN_USE") throw error;

@@ -16,6 +16,7 @@ import { serveCommand } from "./commands/serve.ts";
 import { exportCommand, setsCommand } from "./commands/sets.ts";
 import { sharesCommand } from "./commands/shares.ts";
 import { backupCommand, pruneCommand, restoreCommand, statusCommand } from "./commands/storage.ts";
+import { findExamples } from "./examples.ts";
 import { plain } from "./output.ts";
 
 program.name("rubricate").description(description).version(version);
@@ -47,6 +48,7 @@ const commands = [
   restoreCommand,
 ];
 for (const command of commands) program.addCommand(command());
+program.hook("preAction", (_, command) => findExamples(command));
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));

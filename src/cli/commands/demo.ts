@@ -7,7 +7,8 @@ import { embeddedNotice } from "../../config.ts";
 import type { Scores } from "../../rewards/shapes.ts";
 import type { Criterion, Dimension } from "../../rubric/rubric.ts";
 import { DataFolder } from "../data-folder.ts";
-import { defaultModel, EmbeddedJudge, modelOption } from "../embedded-judge.ts";
+import { modelOption } from "../embedded/choice.ts";
+import type { EmbeddedJudge } from "../embedded/judge.ts";
 import { packagePath, startService } from "../local-service.ts";
 import { brief, describeUsage, fixed, printTable } from "../output.ts";
 
@@ -23,15 +24,14 @@ export function demoCommand(): Command {
   return new Command("demo")
     .description("score a bundled group under explicit and protocol, and exit")
     .addOption(modelOption())
-    .action(async ({ model }: { model: string }) => {
-      const embedded = new EmbeddedJudge(model);
+    .action(async ({ model }: { model?: string }) => {
       // A new folder, so that every verdict shown comes from the judge just now.
       const folder = new DataFolder(mkdtempSync(join(tmpdir(), "rubricate-demo-")));
       process.once("exit", () => rmSync(folder.path, { recursive: true, force: true }));
-      const service = await startService(folder, embedded);
+      const service = await startService(folder, { model });
       try {
         const example: Example = JSON.parse(readFileSync(packagePath("examples/fever.jsonl"), "utf8"));
-        const missing = service.usesEmbedded ? await loadOrExplain(embedded) : undefined;
+        const missing = service.usesEmbedded ? await loadOrExplain(service.embedded, Boolean(model)) : undefined;
         await show(new Rubricate(service), missing ? rulesOnly(example) : example);
         if (missing) console.log(missingJudge(missing, example));
       } finally {
@@ -41,15 +41,15 @@ export function demoCommand(): Command {
 }
 
 /** Gives the reason if the default model cannot be had. A model that the user chose must load. */
-async function loadOrExplain(embedded: EmbeddedJudge): Promise<string | undefined> {
+async function loadOrExplain(embedded: EmbeddedJudge, isChosen: boolean): Promise<string | undefined> {
   console.log(
-    `${embeddedNotice}\nLoading ${embedded.name}. On 2 cores the demo takes a few minutes, after any download.`,
+    `${embeddedNotice}\nLoading ${embedded.name}. After any download, the demo takes about a minute on 2 cores.`,
   );
   try {
     await embedded.load();
     return undefined;
   } catch (error) {
-    if (embedded.source !== defaultModel) throw error;
+    if (isChosen) throw error;
     console.log("It could not be loaded, so only the criteria that a rule checks are scored.");
     return (error as Error).message;
   }
@@ -72,7 +72,7 @@ function missingJudge(cause: string, { rubric: { criteria } }: Example): string 
   return [
     `\nNo judge ran. ${criteria.filter(({ rule }) => !rule).length} of the ${criteria.length} criteria, and every dimension's description, need one.`,
     `Cause: ${cause}`,
-    "For the whole demo, give it a model (npm run demo -- --model FILE.gguf), or set JUDGE_BASE_URL and JUDGE_MODEL.",
+    "For the whole demo, run it again, give it another model with --model, or set JUDGE_BASE_URL and JUDGE_MODEL.",
   ].join("\n");
 }
 

@@ -4,7 +4,7 @@ import { linkMinutes, signInLink } from "../../pages/seal.ts";
 import { numberArgument } from "../arguments.ts";
 import { DataFolder, dataOption } from "../data-folder.ts";
 import { drainOnSignal } from "../drain.ts";
-import { EmbeddedJudge, modelOption } from "../embedded-judge.ts";
+import { modelOption } from "../embedded/choice.ts";
 import { startService } from "../local-service.ts";
 
 export function serveCommand(): Command {
@@ -14,10 +14,10 @@ export function serveCommand(): Command {
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .addOption(dataOption())
     .addOption(modelOption())
-    .action(async (options: { port: number; host: string; data: string; model: string }) => {
+    .action(async (options: { port: number; host: string; data: string; model?: string }) => {
       const folder = new DataFolder(options.data);
-      const embedded = new EmbeddedJudge(options.model);
-      const service = await startService(folder, embedded, options);
+      const service = await startService(folder, options);
+      const { embedded } = service;
       process.once("exit", () => folder.release());
       drainOnSignal(service.workerd);
       const link = await signInLink(service.url, service.key);

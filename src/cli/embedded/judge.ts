@@ -1,20 +1,12 @@
-import { statSync } from "node:fs";
-import { availableParallelism } from "node:os";
-import { basename, join } from "node:path";
-import { Option } from "commander";
-import type { ChatHistoryItem, Llama, LlamaChat } from "node-llama-cpp";
-import type { Message } from "../rubric/conversation.ts";
-import { userFolders } from "./data-folder.ts";
+import type { ChatHistoryItem, LlamaChat, Token } from "node-llama-cpp";
+import { type LoadedModel, loadModel } from "./load.ts";
+import type { Source } from "./source.ts";
 
-/** Apache-2.0, 2.5 GB, from the model's own publisher. */
-export const defaultModel = "hf:Qwen/Qwen3-4B-GGUF:Q4_K_M";
-const mostContextTokens = 8192;
 const longestString = 500;
 
-export function modelOption(): Option {
-  return new Option("--model <model>", "the embedded judge: a GGUF file, or hf:OWNER/REPO:QUANT")
-    .env("RUBRICATE_MODEL")
-    .default(defaultModel);
+export interface Message {
+  role: string;
+  content: string;
 }
 
 interface CompletionRequest {
@@ -35,17 +27,13 @@ function failure(status: number, code: string, message: string): HttpReply {
 
 /** A small model run in this process, behind the chat completions interface. Nothing is loaded until it is needed. */
 export class EmbeddedJudge {
-  /** Part of every verdict's key, so two files of one name must differ in it. */
-  readonly name: string;
-  #loading?: Promise<{ llama: Llama; chat: LlamaChat }>;
+  #loading?: Promise<LoadedModel>;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(readonly source: string) {
-    const isRemote = /^(hf:|https?:)/.test(source);
-    const file = isRemote ? undefined : statSync(source, { throwIfNoEntry: false });
-    if (!isRemote && !file?.isFile())
-      throw new Error(`--model: ${source} is neither a GGUF file nor of the form hf:OWNER/REPO:QUANT.`);
-    this.name = file ? `${basename(source)}, ${file.size} bytes` : source;
+  constructor(private readonly source: Source) {}
+
+  get name(): string {
+    return this.source.name;
   }
 
   async load(): Promise<void> {
@@ -58,24 +46,14 @@ export class EmbeddedJudge {
     return reply;
   }
 
-  #loaded(): Promise<{ llama: Llama; chat: LlamaChat }> {
-    this.#loading ??= this.#load().catch((error) => {
+  #loaded(): Promise<LoadedModel> {
+    this.#loading ??= loadModel(this.source).catch((error) => {
       this.#loading = undefined;
       throw new Error(
-        `The embedded judge ${this.source} could not be loaded: ${(error as Error).message.split("\n")[0]}`,
+        `The embedded judge ${this.name} could not be loaded: ${(error as Error).message.split("\n")[0]}`,
       );
     });
     return this.#loading;
-  }
-
-  async #load(): Promise<{ llama: Llama; chat: LlamaChat }> {
-    const { getLlama, LlamaChat, LlamaLogLevel, resolveModelFile } = await import("node-llama-cpp");
-    const directory = /^(hf:|https?:)/.test(this.source) ? join(userFolders.cache, "models") : process.cwd();
-    const modelPath = await resolveModelFile(this.source, { directory, cli: Boolean(process.stdout.isTTY) });
-    const llama = await getLlama({ build: "never", logLevel: LlamaLogLevel.error, maxThreads: availableParallelism() });
-    const model = await llama.loadModel({ modelPath });
-    const context = await model.createContext({ contextSize: { max: mostContextTokens } });
-    return { llama, chat: new LlamaChat({ contextSequence: context.getSequence() }) };
   }
 
   async #complete({ messages, max_tokens, temperature, response_format }: CompletionRequest): Promise<HttpReply> {
@@ -83,10 +61,8 @@ export class EmbeddedJudge {
     if (loaded instanceof Error) return failure(404, "model_not_found", loaded.message);
     const { llama, chat } = loaded;
 
-    const history = [...messages.map(toHistoryItem), { type: "model" as const, response: [] }];
-    const promptTokens = chat.chatWrapper
-      .generateContextState({ chatHistory: history })
-      .contextText.tokenize(chat.model.tokenizer).length;
+    const history = historyOf(messages);
+    const promptTokens = tokensOf(chat, history).length;
     // Past this the library would drop text from the prompt to make room, and nothing may be cut.
     const room = Math.floor(0.9 * chat.sequence.contextSize) - promptTokens;
     if (room < Math.min(max_tokens, 512)) {
@@ -132,6 +108,14 @@ function withShortStrings(schema: object): { type: "object" } {
   return JSON.parse(JSON.stringify(schema), (_, part) =>
     part?.type === "string" && !part.enum ? { ...part, maxLength: longestString } : part,
   );
+}
+
+export function tokensOf(chat: LlamaChat, chatHistory: ChatHistoryItem[]): Token[] {
+  return chat.chatWrapper.generateContextState({ chatHistory }).contextText.tokenize(chat.model.tokenizer);
+}
+
+export function historyOf(messages: Message[]): ChatHistoryItem[] {
+  return [...messages.map(toHistoryItem), { type: "model", response: [] }];
 }
 
 function toHistoryItem({ role, content }: Message): ChatHistoryItem {

@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { join } from "node:path";
+import type { HubFile } from "./hub.ts";
+import { type Advance, describeSize, withProgress } from "./progress.ts";
+
+const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+
+/** Named for the content, so that a repository that changes between two runs never gets its versions mixed. */
+export function downloadPath(folder: string, { id }: HubFile): string {
+  return join(folder, encodeURIComponent(id));
+}
+
+/** Each file gets its `downloadPath` only when it is whole and checked. Until then it is a part, from which we resume. */
+export async function download(title: string, files: HubFile[], folder: string): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  const paths = files.map((file) => downloadPath(folder, file));
+  for (const path of readdirSync(folder).map((name) => join(folder, name)))
+    if (!paths.includes(path.replace(/\.part$/, ""))) rmSync(path);
+
+  const total = files.reduce((sum, { size }) => sum + size, 0);
+  const held = paths.reduce((sum, path) => sum + sizeOf(path) + sizeOf(`${path}.part`), 0);
+  const resumed = held > 0 ? `, resuming after ${describeSize(held)}` : "";
+  await withProgress(`Downloading ${title}: ${describeSize(total)}${resumed}`, total, async (advance) => {
+    advance(held);
+    for (const file of files) {
+      const path = downloadPath(folder, file);
+      if (existsSync(path)) continue;
+      await fill(`${path}.part`, file, advance);
+      await verify(`${path}.part`, file);
+      renameSync(`${path}.part`, path);
+    }
+  });
+}
+
+async function fill(part: string, file: HubFile, advance: Advance): Promise<void> {
+  const handle = await open(part, "a");
+  try {
+    for (let start = sizeOf(part); start < file.size; start = sizeOf(part)) {
+      let cause = "nothing was sent";
+      try {
+        for await (const chunk of file.streamFrom(start)) {
+          await handle.appendFile(chunk);
+          advance(chunk.length);
+        }
+      } catch (error) {
+        cause = error instanceof Error ? error.message : String(error);
+      }
+      // A connection that brought something is worth another. One that brought nothing ends the attempt.
+      if (sizeOf(part) === start)
+        throw new Error(`The download of ${file.path} stopped (${cause}). Run the command again to resume it.`);
+    }
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+
+async function verify(part: string, { path, size, sha256 }: HubFile): Promise<void> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(part, { highWaterMark: 2 ** 20 })) hash.update(chunk);
+  if (sizeOf(part) === size && (!sha256 || hash.digest("hex") === sha256)) return;
+  rmSync(part);
+  throw new Error(`${path} arrived damaged, and was deleted. Run the command again.`);
+}
