@@ -35,7 +35,7 @@ export const routes = {
     reply: rubricViewSchema,
     async handle({ db, body }) {
       const { rubric, compilation } = await readRubricTask(db, body);
-      await storeRubrics(db, [{ rubric, compilation }]);
+      await storeRubrics(db, [{ rubric, compilation, provisional: false }]);
       return viewOf(await requireRubric(db, compilation?.id ?? rubric.id));
     },
   }),

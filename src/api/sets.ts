@@ -41,12 +41,20 @@ export const routes = {
       start: z.int().min(0).max(limits.setRows).describe("The position of the first of these rows, from 0."),
       rows: z.array(z.unknown()).min(1).max(limits.rowsPerRequest),
     }),
-    reply: z.object({ rubric_ids: z.array(z.string().nullable()) }),
+    reply: z.object({
+      rubric_ids: z.array(z.string().nullable()),
+      stale_dimensions: z
+        .array(z.int())
+        .describe("The positions of rows whose dimensions were left out, being compiled from other criteria."),
+    }),
     async handle({ db, id, body: { start, rows } }) {
       const set = await requireSet(db, id, "importing");
       const items = rows.map((row, index) => readRow(row, ["rows", index]));
       await storeItems(db, set.id, start, items);
-      return { rubric_ids: items.map(({ rubric }) => rubric?.id ?? null) };
+      return {
+        rubric_ids: items.map(({ rubric }) => rubric?.id ?? null),
+        stale_dimensions: items.flatMap(({ staleDimensions }, index) => (staleDimensions ? start + index : [])),
+      };
     },
   }),
 

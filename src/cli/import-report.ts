@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { hashOf, seededFraction } from "../hash.ts";
 import type { Prices } from "../judge/spend.ts";
 import { estimateRun, type Sampled, type Training } from "../sets/estimate.ts";
-import { type Finding, lint } from "../sets/lint.ts";
+import { type Finding, lint, staleDimensions } from "../sets/lint.ts";
 import type { Reading } from "./files/read-dataset.ts";
 import { plain, printTable } from "./output.ts";
 
@@ -43,7 +43,7 @@ export class ImportReport {
     counts.rubrics += 1;
     counts.criteria += rubric.criteria.length;
     counts.compiled += Number(compilation !== undefined);
-    for (const { kind, message } of lint(rubric)) {
+    for (const { kind, message } of lint(rubric).concat(reading.item.staleDimensions ? staleDimensions : [])) {
       const warning = this.#warnings.get(kind) ?? { count: 0, examples: [] };
       if (++warning.count <= warningsShown) warning.examples.push(`${reading.place}: ${message}`);
       this.#warnings.set(kind, warning);

@@ -1,4 +1,5 @@
-import { eq, gt, sql } from "drizzle-orm";
+import { eq, gt, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { Problem } from "../problem.ts";
 import { type Compilation, isDescribed, type Origin, type Rubric } from "../rubric/rubric.ts";
 import { atomically, type Database, insertable, isAmong, type Statement } from "./database.ts";
@@ -8,7 +9,10 @@ export interface RubricRecord {
   rubric: Rubric;
   origin?: Origin;
   compilation?: Compilation;
-  /** Keeps the compilation from becoming the rubric's default. */
+  /**
+   * True from a key that may not write: its compilation is never the default. False from one that may: its copy of the
+   * rubric replaces any that was stored in passing. Absent, as when a compilation is stored, it claims neither.
+   */
   provisional?: boolean;
 }
 
@@ -17,29 +21,47 @@ function mayBeDefault({ compilation, provisional }: RubricRecord): boolean {
   return !provisional && isDescribed(compilation);
 }
 
-/** Rubrics and compilations are immutable, so storing one again changes nothing. */
+/** Stands for the origin of a copy that no writer has stored yet. Readers never see it. */
+const inPassing = { in_passing: true } as Origin;
+const isInPassing = (origin: SQL) => sql`(${origin} ->> 'in_passing' is not null)`;
+const takesCopy = sql`(${isInPassing(sql`${rubrics.origin}`)} and not ${isInPassing(sql`excluded.origin`)})`;
+const takesDefault = sql`(${rubrics.compilation_id} is null and excluded.compilation_id is not null)`;
+const learnsOrigin = (stored: SQLiteColumn) => sql`(${stored} = '{}' and excluded.origin ->> 'generator' is not null)`;
+
+const mergeRubric = {
+  target: rubrics.id,
+  set: {
+    prompt: sql`iif(${takesCopy}, excluded.prompt, ${rubrics.prompt})`,
+    origin: sql`iif(${takesCopy} or ${learnsOrigin(rubrics.origin)}, excluded.origin, ${rubrics.origin})`,
+    compilation_id: sql`coalesce(${rubrics.compilation_id}, excluded.compilation_id)`,
+  },
+  setWhere: sql`${takesCopy} or ${takesDefault} or ${learnsOrigin(rubrics.origin)}`,
+};
+
+const mergeCompilation = {
+  target: compilations.id,
+  set: { origin: sql`excluded.origin` },
+  setWhere: learnsOrigin(compilations.origin),
+};
+
+/** What an id hashes never changes. The rest, a prompt's spelling and the origins, is the first writer's to give. */
 export function rubricInserts(db: Database, records: RubricRecord[]): Statement[] {
-  const distinct = [...Map.groupBy(records, ({ rubric, compilation }) => (compilation ?? rubric).id).values()].map(
-    (equals) => equals.find(mayBeDefault) ?? (equals[0] as RubricRecord),
-  );
+  const copyOf = ({ rubric, origin, compilation, provisional }: RubricRecord) =>
+    [(compilation ?? rubric).id, provisional, origin?.generator, compilation?.origin.generator].join();
+  const distinct = [...Map.groupBy(records, copyOf).values()].map(([first]) => first as RubricRecord);
   const rubricRows = distinct.map((record) => ({
     ...record.rubric,
-    origin: record.origin ?? {},
+    origin: record.provisional === false ? (record.origin ?? {}) : inPassing,
     compilation_id: mayBeDefault(record) ? record.compilation?.id : undefined,
   }));
   const compilationRows = distinct.flatMap(({ rubric, compilation }) =>
     compilation ? { ...compilation, rubric_id: rubric.id } : [],
   );
-  const takeFirstCompilation = {
-    target: rubrics.id,
-    set: { compilation_id: sql`excluded.compilation_id` },
-    setWhere: sql`${rubrics.compilation_id} is null and excluded.compilation_id is not null`,
-  };
   return [
-    ...insertable(rubricRows, 7).map((chunk) =>
-      db.insert(rubrics).values(chunk).onConflictDoUpdate(takeFirstCompilation),
+    ...insertable(rubricRows, 7).map((chunk) => db.insert(rubrics).values(chunk).onConflictDoUpdate(mergeRubric)),
+    ...insertable(compilationRows, 5).map((chunk) =>
+      db.insert(compilations).values(chunk).onConflictDoUpdate(mergeCompilation),
     ),
-    ...insertable(compilationRows, 5).map((chunk) => db.insert(compilations).values(chunk).onConflictDoNothing()),
   ];
 }
 
@@ -49,7 +71,7 @@ export async function storeRubrics(db: Database, records: RubricRecord[]): Promi
 
 export const rubricColumns = {
   rubric: { id: rubrics.id, prompt: rubrics.prompt, criteria: rubrics.criteria, weighting: rubrics.weighting },
-  origin: rubrics.origin,
+  origin: sql`json_remove(${rubrics.origin}, '$.in_passing')`.mapWith(rubrics.origin),
   compilation: { id: compilations.id, dimensions: compilations.dimensions, origin: compilations.origin },
 };
 
@@ -110,5 +132,5 @@ export async function findGenerated(db: Database, key: string): Promise<RubricRe
 
 export async function storeGenerated(db: Database, key: string, record: RubricRecord): Promise<void> {
   const link = db.insert(generations).values({ key, rubric_id: record.rubric.id }).onConflictDoNothing();
-  await atomically(db, [...rubricInserts(db, [record]), link]);
+  await atomically(db, [...rubricInserts(db, [{ ...record, provisional: false }]), link]);
 }

@@ -55,7 +55,9 @@ export async function storeItems(db: Database, set_id: string, start: number, it
     rubric_id: rubric?.id,
     compilation_id: compilation?.id,
   }));
-  const records = items.flatMap(({ rubric, origin, compilation }) => (rubric ? { rubric, origin, compilation } : []));
+  const records = items.flatMap(({ rubric, origin, compilation }) =>
+    rubric ? { rubric, origin, compilation, provisional: false } : [],
+  );
   await atomically(db, [
     ...rubricInserts(db, records),
     db.delete(setItems).where(inRange(set_id, start, items.length)),

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { RubricRecord } from "../db/rubrics.ts";
 import { messageSchema } from "../rubric/conversation.ts";
-import { criterionSchema, dimensionSchema, originSchema, weightingSchema } from "../rubric/rubric.ts";
+import { marked, markedDimensionSchema } from "../rubric/made-from.ts";
+import { criterionSchema, originSchema, weightingSchema } from "../rubric/rubric.ts";
 
 /** A rubric as the API gives it. Sent back as a `rubric`, it has the same ids. */
 export const rubricViewSchema = z
@@ -11,7 +12,7 @@ export const rubricViewSchema = z
     criteria: z.array(criterionSchema),
     weighting: weightingSchema,
     origin: originSchema,
-    dimensions: z.array(dimensionSchema).optional(),
+    dimensions: z.array(markedDimensionSchema).optional(),
     compilation: z.object({ id: z.string(), origin: originSchema }).optional(),
   })
   .meta({ id: "Rubric" });
@@ -21,7 +22,7 @@ export function viewOf({ rubric, origin = {}, compilation }: RubricRecord): Rubr
   return {
     ...rubric,
     origin,
-    dimensions: compilation?.dimensions,
+    dimensions: compilation && marked(rubric.criteria, compilation),
     compilation: compilation && { id: compilation.id, origin: compilation.origin },
   };
 }

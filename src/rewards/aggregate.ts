@@ -2,8 +2,7 @@ import { z } from "zod";
 import type { Database } from "../db/database.ts";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
-import { readRubric } from "../rubric/read-rubric.ts";
-import { isStoredId } from "../rubric/rubric.ts";
+import { readRubric, storedIdIn } from "../rubric/read-rubric.ts";
 import { subjectOf } from "../scoring/formulas.ts";
 import { type MethodName, readsDimensions } from "../scoring/methods.ts";
 import { type Material, type Plan, planFor, refuseUnusedOptions } from "../scoring/plan.ts";
@@ -45,7 +44,7 @@ export async function aggregate(
   const readTask = await taskReader(db, request.groups);
   const groups = request.groups.map((group, index) => {
     const at = ["groups", index];
-    const task = group.prompt || isStoredId(group.rubric) ? readTask(group, at) : undefined;
+    const task = group.prompt || storedIdIn(group.rubric) ? readTask(group, at) : undefined;
     const given = task || !group.rubric ? undefined : readRubric(group.rubric, [...at, "rubric"]);
     const material: Material = task ? materialOf(task) : { checklist: given, dimensions: given?.dimensions };
     // Only a judge reads the reference, so any will do here.

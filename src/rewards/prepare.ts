@@ -1,13 +1,14 @@
 import type { z } from "zod";
 import type { Database } from "../db/database.ts";
-import { findRubrics, type RubricRecord } from "../db/rubrics.ts";
+import { findRubrics } from "../db/rubrics.ts";
 import { hashOf } from "../hash.ts";
 import type { Failure } from "../judge/failure.ts";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { type ChatText, type Message, readPrompt, toMessages } from "../rubric/conversation.ts";
-import { readRubric } from "../rubric/read-rubric.ts";
-import { type Compilation, isStoredId, makeCompilation, makeRubric, type Rubric } from "../rubric/rubric.ts";
+import { isTooLight, tooLight } from "../rubric/read-criterion.ts";
+import { readRubric, readStoredId, storedIdIn } from "../rubric/read-rubric.ts";
+import { type Compilation, makeCompilation, makeRubric, type Rubric } from "../rubric/rubric.ts";
 import {
   answerOf,
   countCharacters,
@@ -65,8 +66,18 @@ export function responseIdOf(answer: string): string {
 
 /** Fetches every stored rubric that these name, in one trip, and gives the function that reads each of them. */
 export async function taskReader(db: Database, given: GivenTask[]): Promise<(task: GivenTask, at: Path) => Task> {
-  const stored = await findRubrics(db, [...new Set(given.map(({ rubric }) => rubric).filter(isStoredId))]);
-  return (task, at) => (isStoredId(task.rubric) ? storedTask(task, stored.get(task.rubric), at) : inlineTask(task, at));
+  const stored = await findRubrics(db, [...new Set(given.flatMap(({ rubric }) => storedIdIn(rubric) ?? []))]);
+  return (task, at) => {
+    const named = readStoredId(task.rubric, [...at, "rubric"]);
+    if (!named) return inlineTask(task, at);
+    const record = stored.get(named.id);
+    if (!record)
+      throw new Problem("not_found", `${named.id} is not stored here. Send the rubric itself.`, [...at, "rubric"]);
+    const { rubric, compilation } = record;
+    const light = rubric.criteria.find(isTooLight);
+    if (light) throw tooLight(light, [...at, "rubric"]);
+    return { prompt: promptOf(task, named.prompt ?? rubric.prompt, at), rubric, compilation, stored: true };
+  };
 }
 
 function promptOf(task: GivenTask, own: ChatText | undefined, at: Path): Message[] {
@@ -76,13 +87,6 @@ function promptOf(task: GivenTask, own: ChatText | undefined, at: Path): Message
     ...at,
     "prompt",
   ]);
-}
-
-function storedTask(task: GivenTask, record: RubricRecord | undefined, at: Path): Task {
-  if (!record)
-    throw new Problem("not_found", `${task.rubric} is not stored here. Send the rubric itself.`, [...at, "rubric"]);
-  const { rubric, compilation } = record;
-  return { prompt: promptOf(task, rubric.prompt, at), rubric, compilation, stored: true };
 }
 
 /** For routes that make no sense without a rubric. */

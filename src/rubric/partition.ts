@@ -95,7 +95,7 @@ export function salvage(draft: Dimension[], criteria: Criterion[]): Salvage | nu
   return { dimensions, orphans: [...criteria.keys()].filter((index) => !placed.has(index)), repairs };
 }
 
-function weightOf(members: number[], criteria: Criterion[]): number {
+export function weightOf(members: number[], criteria: Criterion[]): number {
   return members.reduce((sum, index) => sum + Math.abs(criteria[index]?.weight ?? 0), 0);
 }
 

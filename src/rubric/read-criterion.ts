@@ -3,7 +3,8 @@ import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
 import { Fields, isRecord, withoutNulls } from "./fields.ts";
-import { type Category, type Criterion, categories, criterionSchema } from "./rubric.ts";
+import { type Category, type Criterion, categories, criterionSchema, weightRange } from "./rubric.ts";
+import { refuseUnread } from "./unread-fields.ts";
 
 export const textNames = [
   "text",
@@ -19,6 +20,9 @@ export const weightNames = ["weight", "points"] as const;
 export const detailNames = ["title", "name", "category", "tags", "axis", "rule", "scale"] as const;
 
 const knownNames = new Set<string>([...textNames, ...weightNames, ...detailNames]);
+const details = new Set<string>(detailNames);
+
+export const levelName = /^\d+-\d+$/;
 
 export interface CriterionAsGiven {
   criterion: Criterion;
@@ -42,6 +46,15 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
   refuseForeignRule(fields, text.value, at);
 
   const weight = fields.find(...weightNames);
+  const unread = fields.all.filter(
+    ({ name, value }) =>
+      !details.has(name) &&
+      // A second text or weight is harmless only if it repeats the first.
+      value !== text.value &&
+      !(weight && value === weight.value && knownNames.has(name)) &&
+      !(typeof value === "string" && levelName.test(name) && !fields.find("scale")),
+  );
+  refuseUnread(unread, "criterion", at);
   const label = fields.value("category");
   const named = typeof label === "string" ? categoryNamed(label) : undefined;
   const prefixed = splitCategoryPrefix(text.value);
@@ -64,6 +77,7 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
     "invalid_rubric",
     at,
   );
+  if (weight && isTooLight(criterion)) throw tooLight(criterion, [...at, weight.key]);
   if (criterion.scale && (criterion.rule || category === "pitfall")) {
     throw new Problem("invalid_rubric", "A rule or a pitfall is yes or no, so it cannot have a scale.", [
       ...at,
@@ -78,7 +92,16 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
   };
 }
 
-function readWeight(value: unknown, at: Path): number {
+export function isTooLight({ weight }: Criterion): boolean {
+  return weight !== 0 && Math.abs(weight) < weightRange.least;
+}
+
+export function tooLight({ weight }: Criterion, at: Path): Problem {
+  const advice = `The weight ${weight} is too small to score by. Give 0, or a size of at least ${weightRange.least}.`;
+  return new Problem("invalid_rubric", advice, at);
+}
+
+export function readWeight(value: unknown, at: Path): number {
   if (Number.isFinite(value)) return value as number;
   const written =
     typeof value === "string"
@@ -155,7 +178,7 @@ function readTags(value: unknown): unknown[] {
 /** WritingBench describes a scale in fields named "1-2", "3-4" and so on. */
 function readLevelColumns(fields: Fields): unknown {
   const bands = fields.all
-    .filter(({ name, value }) => /^\d+-\d+$/.test(name) && typeof value === "string")
+    .filter(({ name, value }) => levelName.test(name) && typeof value === "string")
     .map(({ name, value: meaning }) => ({ bounds: name.split("-").map(Number), level: `${name}: ${meaning}` }))
     .sort((a, b) => Math.min(...a.bounds) - Math.min(...b.bounds));
   if (bands.length === 0) return undefined;

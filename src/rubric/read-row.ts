@@ -4,8 +4,9 @@ import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
 import { chatText, type Message, readPrompt } from "./conversation.ts";
 import { Fields, isRecord, looksLikeJson } from "./fields.ts";
-import { listNames, parseIfText, readRubric, refuseMisspeltDimensions } from "./read-rubric.ts";
-import { type Compilation, makeCompilation, makeRubric, type Origin, originSchema, type Rubric } from "./rubric.ts";
+import { exportedId, listNames, parseIfText, readRubric, refuseMisspeltDimensions } from "./read-rubric.ts";
+import { type Compilation, makeCompilation, makeRubric, type Origin, type Rubric, readOrigin } from "./rubric.ts";
+import { refuseScoringColumns } from "./unread-fields.ts";
 
 export const promptNames = ["prompt", "question", "query", "instruction", "problem", "messages"] as const;
 export const referenceNames = ["reference", "reference_answer", "goldenresponse", "answer"] as const;
@@ -32,7 +33,7 @@ export function hasPrompt(row: Record<string, unknown>): boolean {
 export function partsOf(row: Record<string, unknown>, at: Path = []): RowParts {
   const top = new Fields(row);
   refuseMisspeltDimensions(top, at);
-  const used = new Set(["rubric_id", "compilation_id", "origin", "compilation_origin"]);
+  const used = new Set(["rubric_id", "compilation_id", "origin", "compilation_origin", "compilation"]);
   const take = (...names: readonly string[]) => {
     const field = top.find(...names);
     if (field) used.add(field.name);
@@ -60,17 +61,37 @@ export function partsOf(row: Record<string, unknown>, at: Path = []): RowParts {
   const prompt = take(...promptNames) ?? extraInfo.value(...promptNames);
   const input = top.find(...promptNames) === top.find("instruction") && typeof prompt === "string" ? take("input") : "";
   const domain = take("domain", "domain1", "general_domain");
+  const wholePrompt = input && typeof input !== "object" ? `${prompt}\n\n${input}` : prompt;
   const parts = {
     id: take("id", ...rowIdNames, "index") ?? extraInfo.value("id"),
-    prompt: input && typeof input !== "object" ? `${prompt}\n\n${input}` : prompt,
-    rubric: list !== undefined && (extras.dimensions || extras.weighting) ? { rubric: list, ...extras } : list,
+    prompt: wholePrompt,
+    rubric: withFields(list, { ...extras, ...(list === flat && sourceFields(top, wholePrompt)) }),
     reference:
       take(...referenceNames) ??
       nested("ideal_completions_data").value("ideal_completion") ??
       (truthIsRubric ? undefined : truth),
     tags: [take("tags", "example_tags") ?? [], domain && typeof domain !== "object" ? `domain:${domain}` : []].flat(),
   };
-  return { ...parts, unused: top.entries().flatMap(([name]) => (used.has(name) ? [] : name)) };
+  const unused = top.all.filter(({ name }) => !used.has(name));
+  if (list !== undefined) refuseScoringColumns(unused, at);
+  return { ...parts, unused: unused.map(({ name }) => name) };
+}
+
+/** What shows whether an exported row was changed. It must stay with the rubric when that is sent on alone. */
+function sourceFields(row: Fields, prompt: unknown): Record<string, unknown> {
+  const rubric_id = exportedId(row);
+  return {
+    ...(rubric_id && { rubric_id, prompt, compilation: row.value("compilation") }),
+    compilation_id: row.value("compilation_id"),
+    compilation_origin: row.value("compilation_origin"),
+  };
+}
+
+/** Gives a rubric the fields that stood beside it in its row. */
+function withFields(rubric: unknown, fields: Record<string, unknown>): unknown {
+  const present = Object.entries(fields).filter(([, value]) => value);
+  if (rubric === undefined || present.length === 0) return rubric;
+  return { ...(isRecord(rubric) && rubric.criteria ? rubric : { rubric }), ...Object.fromEntries(present) };
 }
 
 const generationShape = z.object({ names: z.array(z.unknown()), atomic_indices: z.array(z.unknown()) });
@@ -116,8 +137,12 @@ const rowShape = z.object({
   tags: z.array(scalar.pipe(z.string().max(1000))).max(256),
 });
 
+export interface RowAsRead extends SetItem, Pick<RowParts, "unused"> {
+  staleDimensions?: boolean;
+}
+
 /** Reads a row of a dataset, for the importer and the API alike. A bare string is a question. */
-export function readRow(given: unknown, at: Path): SetItem & Pick<RowParts, "unused"> {
+export function readRow(given: unknown, at: Path): RowAsRead {
   if (typeof given !== "string" && !isRecord(given)) {
     throw new Problem("invalid_request", "A row must be an object with a prompt, or a question as text.", at);
   }
@@ -135,18 +160,18 @@ export function readRow(given: unknown, at: Path): SetItem & Pick<RowParts, "unu
   // An empty list of messages marks a rubric for any prompt.
   const prompt = checklist && Array.isArray(text) && text.length === 0 ? [] : readPrompt(text, [...at, "prompt"]);
   const rubric = checklist && makeRubric(prompt, checklist);
-  // Another dataset may use these names for something else, and then they say nothing of how the rubric was made.
-  const [origin, compiled] = [row.origin, row.compilation_origin].map((each) => originSchema.safeParse(each).data);
-  const compilation = rubric && checklist?.dimensions && makeCompilation(rubric, checklist.dimensions, compiled);
+  const compilation =
+    rubric && checklist?.dimensions && makeCompilation(rubric, checklist.dimensions, checklist.compilationOrigin);
   return {
     prompt,
     rubric,
-    origin,
+    origin: readOrigin(row.origin),
     compilation,
     sourceId: id,
     reference: reference || undefined,
     tags,
     unused: parts.unused,
+    staleDimensions: checklist?.staleDimensions,
   };
 }
 

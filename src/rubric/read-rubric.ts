@@ -5,17 +5,18 @@ import { type Path, Problem } from "../problem.ts";
 import { nearest, validate } from "../validate.ts";
 import { type ChatText, chatText } from "./conversation.ts";
 import { columnsToRows, Fields, isRecord } from "./fields.ts";
-import { partitionDefects } from "./partition.ts";
 import { type CriterionAsGiven, readCriterion, textNames } from "./read-criterion.ts";
+import { type DimensionsAsGiven, readDimensions, type Source } from "./read-dimensions.ts";
 import {
   type Checklist,
   type Criterion,
   categoryOfWeight,
-  type Dimension,
-  dimensionSchema,
+  isStoredId,
+  readOrigin,
   type Weighting,
   weightingSchema,
 } from "./rubric.ts";
+import { refuseScoringColumns, refuseUnread } from "./unread-fields.ts";
 
 export const listNames = [
   "criteria",
@@ -26,8 +27,7 @@ export const listNames = [
   "atomic_rubric",
 ] as const;
 
-export interface RubricAsGiven extends Checklist {
-  dimensions?: Dimension[];
+export interface RubricAsGiven extends Checklist, DimensionsAsGiven {
   /** Present when the rubric brings its own prompt, as an exported one does. */
   prompt?: ChatText;
 }
@@ -35,6 +35,9 @@ export interface RubricAsGiven extends Checklist {
 /** Reads a rubric in any known spelling, for requests and files alike. Reading its output changes nothing. */
 export function readRubric(given: unknown, at: Path): RubricAsGiven {
   const outer = open(given, at);
+  if (isStoredId(outer.list)) {
+    throw new Problem("invalid_rubric", "A stored id cannot be used here. Give the rubric itself.", outer.listAt);
+  }
   // A dataset row wraps its rubric, as in {"prompt": …, "rubric": {"criteria": …}}. Only one wrapper is opened.
   const inner = isWrappedRubric(outer.list) ? open(outer.list, outer.listAt) : outer;
   if (isWrappedRubric(inner.list)) {
@@ -48,12 +51,53 @@ export function readRubric(given: unknown, at: Path): RubricAsGiven {
   const read = inner.fields.find("sections") ? readSections(...field("sections")) : readList(inner.list, inner.listAt);
   const [weighting, weightingAt] = field("weighting");
   const checklist = settle(read, validate(statedWeighting, weighting, "invalid_rubric", weightingAt), at);
-  const [prompt, promptAt] = field("prompt");
+  const [givenPrompt, promptAt] = field("prompt");
+  const prompt = validate(ownPrompt, givenPrompt, "invalid_rubric", promptAt);
+  const source = { ...sourceOf(exportedId(outer.fields) ? outer.fields : inner.fields), prompt };
+  return { ...checklist, ...readDimensions(checklist, source, ...field("dimensions")), prompt };
+}
+
+/** A row calls it `rubric_id`, and the API's rubric `id`. */
+export function exportedId(fields: Fields): string | undefined {
+  const id = fields.value("rubric_id") ?? (fields.find("criteria") && fields.value("id"));
+  return typeof id === "string" && /^rb_[0-9a-f]{32}$/.test(id) ? id : undefined;
+}
+
+function sourceOf(fields: Fields): Source {
+  const given = fields.value("compilation");
+  const compilation = isRecord(given) ? given : {};
   return {
-    ...checklist,
-    dimensions: readDimensions(checklist.criteria, ...field("dimensions")),
-    prompt: validate(ownPrompt, prompt, "invalid_rubric", promptAt),
+    rubricId: exportedId(fields),
+    compilationId: fields.value("compilation_id") ?? compilation.id,
+    origin: readOrigin(fields.value("compilation_origin") ?? compilation.origin),
   };
+}
+
+/** The stored id that a rubric is given as: bare, or wrapped as in {"prompt": …, "rubric": "rb_…"}, or either as JSON. */
+export function readStoredId(given: unknown, at: Path): { id: string; prompt?: ChatText } | undefined {
+  const id = storedIdIn(given);
+  if (id === undefined || id === given) return id === undefined ? undefined : { id };
+  const { fields } = open(given, at);
+  const fixed = fields.find("dimensions", "weighting", "sections");
+  if (fixed) {
+    const advice = `A stored rubric cannot be given other \`${fixed.name}\`. Send the rubric itself.`;
+    throw new Problem("invalid_rubric", advice, [...at, fixed.key]);
+  }
+  return { id, prompt: validate(ownPrompt, fields.value("prompt"), "invalid_rubric", [...at, "prompt"]) };
+}
+
+/** Unlike `readStoredId`, it finds no fault. */
+export function storedIdIn(given: unknown): string | undefined {
+  if (isStoredId(given)) return given;
+  // Most strings are whole rubrics, and are not worth parsing twice.
+  if (typeof given === "string" && !/"(rb|cp)_/.test(given)) return undefined;
+  try {
+    const value = parseIfText(given, []);
+    const id = isRecord(value) ? new Fields(value).value(...listNames) : value;
+    return isStoredId(id) ? id : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 const statedWeighting = weightingSchema.optional();
@@ -65,8 +109,20 @@ function open(given: unknown, at: Path): { fields: Fields; at: Path; list: unkno
   const fields = new Fields(isRecord(value) ? value : {});
   refuseMisspeltDimensions(fields, at);
   const list = fields.find(...listNames);
+  refuseOtherFields(fields, at);
   if (list) return { fields, at, list: list.value, listAt: [...at, list.key] };
   return { fields, at, list: fields.find("sections") ? undefined : value, listAt: at };
+}
+
+const rubricNames = ["dimensions", "weighting", "description", "reference", "compilation"];
+
+function refuseOtherFields(fields: Fields, at: Path): void {
+  const list = fields.find("sections", ...listNames);
+  if (!list) return;
+  const others = fields.all.filter((field) => field !== list && !rubricNames.includes(field.name));
+  const isRow = fields.find("prompt") || !/^(criteria|sections)$/.test(list.name);
+  if (isRow) refuseScoringColumns(others, at);
+  else refuseUnread(others, "rubric", at);
 }
 
 export function parseIfText(value: unknown, at: Path): unknown {
@@ -116,9 +172,12 @@ function readList(given: unknown, at: Path): CriterionAsGiven[] {
 }
 
 function readSections(given: unknown, at: Path): CriterionAsGiven[] {
-  const shape = z.array(z.object({ criteria: z.unknown() })).max(limits.criteria);
+  const shape = z.array(z.looseObject({ criteria: z.unknown() })).max(limits.criteria);
   const sections = validate(shape, given, "invalid_rubric", at);
-  const read = sections.flatMap(({ criteria }, index) => readList(criteria, [...at, index, "criteria"]));
+  const read = sections.flatMap(({ criteria, description: _, ...others }, index) => {
+    refuseUnread(new Fields(others).all, "section", [...at, index]);
+    return readList(criteria, [...at, index, "criteria"]);
+  });
   refuseTooMany(read, at);
   return read;
 }
@@ -147,31 +206,4 @@ function settle(read: CriterionAsGiven[], stated: Weighting | undefined, at: Pat
     throw new Problem("too_large", `A rubric's criteria may hold ${limits.rubricCharacters} characters.`, at);
   }
   return { criteria, weighting: stated ?? (rarShaped ? "categorical" : "numeric") };
-}
-
-/** ProRubric's release counts members from 1, and ends its text in the failure clause. Its weight is their sum, as ours is. */
-function respell(given: unknown): unknown {
-  if (!isRecord(given)) return given;
-  const fields = new Fields(given);
-  const members = fields.value("atomic_indices");
-  if (!Array.isArray(members)) return Object.fromEntries(fields.entries());
-  return {
-    name: fields.value("name"),
-    description: fields.value("criterion"),
-    criteria: members.map((number) => (typeof number === "number" ? number - 1 : number)),
-  };
-}
-
-const dimensionList = z.array(z.preprocess(respell, dimensionSchema.strict())).max(limits.criteria).optional();
-
-function readDimensions(criteria: Criterion[], given: unknown, at: Path): Dimension[] | undefined {
-  const dimensions = validate(dimensionList, columnsToRows(given), "invalid_rubric", at);
-  if (!dimensions?.length) return undefined;
-  if (JSON.stringify(dimensions).length > limits.rubricCharacters) {
-    throw new Problem("too_large", `A rubric's dimensions may hold ${limits.rubricCharacters} characters.`, at);
-  }
-  const [defect] = partitionDefects(dimensions, criteria, 0);
-  if (!defect) return dimensions;
-  const where = defect.dimension === undefined ? at : [...at, defect.dimension, "criteria"];
-  throw new Problem("invalid_rubric", `${defect.message} Put each criterion in exactly one dimension.`, where);
 }

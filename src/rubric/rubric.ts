@@ -4,6 +4,9 @@ import { limits } from "../limits.ts";
 import { type Message, normalPrompt, normalText } from "./conversation.ts";
 import { ruleSchema } from "./rule.ts";
 
+/** The sizes that a weight other than 0 may have. Within them no score overflows, even as a float32. */
+export const weightRange = { least: 1e-18, most: 1e18 };
+
 export const categories = ["essential", "important", "optional", "pitfall"] as const;
 export type Category = (typeof categories)[number];
 
@@ -83,6 +86,17 @@ export const originSchema = z.object({
 });
 export type Origin = z.infer<typeof originSchema>;
 
+/** Another dataset may use the name for something else, and then it says nothing of how a rubric was made. */
+export function readOrigin(given: unknown): Origin | undefined {
+  if (given === undefined) return undefined;
+  try {
+    // Parquet holds it as JSON text.
+    return originSchema.safeParse(typeof given === "string" ? JSON.parse(given) : given).data;
+  } catch {
+    return undefined;
+  }
+}
+
 /** One way of grouping a rubric's criteria into dimensions. */
 export interface Compilation {
   id: string;
@@ -94,7 +108,7 @@ export function makeRubric(prompt: Message[], { criteria, weighting }: Checklist
   return { id: `rb_${hashOf([normalPrompt(prompt), criteria, weighting])}`, prompt, criteria, weighting };
 }
 
-export function makeCompilation(rubric: Rubric, given: Dimension[], origin: Origin = {}): Compilation {
+export function makeCompilation(rubric: Pick<Rubric, "id">, given: Dimension[], origin: Origin = {}): Compilation {
   const dimensions = given.map((each) => ({ ...each, criteria: each.criteria.toSorted((a, b) => a - b) }));
   const content = dimensions.map((each) => [each.name, each.description, each.failure_clause, each.criteria]);
   return { id: `cp_${hashOf([rubric.id, content])}`, dimensions, origin };

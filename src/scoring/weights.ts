@@ -1,5 +1,6 @@
 import { seededFraction } from "../hash.ts";
-import { type Category, type Checklist, type Criterion, categoryOfWeight } from "../rubric/rubric.ts";
+import { Problem } from "../problem.ts";
+import { type Category, type Checklist, type Criterion, categoryOfWeight, weightRange } from "../rubric/rubric.ts";
 import type { ScoringOptions } from "./options.ts";
 
 const rarWeights: Record<Category, number> = { essential: 1, important: 0.7, optional: 0.3, pitfall: 0.9 };
@@ -23,13 +24,23 @@ export function weigh(checklist: Checklist, options: ScoringOptions, step: numbe
     const category = criterion.category ?? categoryOfWeight(criterion.weight);
     if (options.categories && !options.categories.includes(category)) return { ...criterion, index, weight: 0 };
     const base = weighting === "numeric" ? criterion.weight : Math.sign(criterion.weight) * byCategory[category];
-    const weight = [...new Set(criterion.tags)].reduce((product, tag) => product * (byTag.get(tag) ?? 1), base);
-    return { ...criterion, index, weight };
+    if (!options.tag_weights && !options.category_weights) return { ...criterion, index, weight: base };
+    const factors = [base, ...[...new Set(criterion.tags)].map((tag) => byTag.get(tag) ?? 1)];
+    return { ...criterion, index, weight: factors.includes(0) ? 0 : productOf(factors, index) };
   });
   return {
     criteria: options.dropout ? dropOut(criteria, options.dropout, step) : criteria,
     avoidingEarns: weighting === "categorical",
   };
+}
+
+/** Factors that are each allowed can multiply to infinity, or to a 0 that nobody meant. */
+function productOf(factors: number[], index: number): number {
+  const weight = factors.reduce((product, factor) => product * factor);
+  const { least, most } = weightRange;
+  if (Math.abs(weight) >= least && Math.abs(weight) <= most) return weight;
+  const advice = `Keep its size from ${least} to ${most}, after \`tag_weights\` and \`category_weights\`, or make it 0.`;
+  throw new Problem("invalid_request", `The weight of criterion ${index} comes to ${weight}. ${advice}`);
 }
 
 /** The lottery goes by text, not position, so that the order of criteria does not matter. */

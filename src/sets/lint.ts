@@ -1,9 +1,14 @@
 import type { Rubric } from "../rubric/rubric.ts";
 
 export interface Finding {
-  kind: "duplicate_criterion" | "no_positive_weight" | "doubtful_polarity" | "no_prompt";
+  kind: "duplicate_criterion" | "no_positive_weight" | "doubtful_polarity" | "no_prompt" | "stale_dimensions";
   message: string;
 }
+
+export const staleDimensions: Finding = {
+  kind: "stale_dimensions",
+  message: "It has changed since its dimensions were compiled. They are left out, and it will be compiled afresh.",
+};
 
 const subject = /^(?:the )?(?:response|answer|model)?\s*/.source;
 const readsAsGood = new RegExp(`${subject}(?:avoids|refrains|(?:should|must) (?:not|avoid|never)|correctly)\\b`, "i");

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { messageSchema } from "../rubric/conversation.ts";
+import { marked, markedDimensionSchema } from "../rubric/made-from.ts";
 import type { SetItem } from "../rubric/read-row.ts";
-import { criterionSchema, dimensionSchema, originSchema, weightingSchema } from "../rubric/rubric.ts";
+import { criterionSchema, originSchema, weightingSchema } from "../rubric/rubric.ts";
 
 export const setNameSchema = z
   .string()
@@ -35,7 +36,7 @@ export const rowSchema = z
       .object({
         criteria: z.array(criterionSchema),
         weighting: weightingSchema,
-        dimensions: z.array(dimensionSchema).optional(),
+        dimensions: z.array(markedDimensionSchema).optional(),
       })
       .optional(),
     reference: z.string().optional(),
@@ -46,12 +47,18 @@ export const rowSchema = z
   .meta({ id: "Row" });
 export type Row = z.infer<typeof rowSchema>;
 
-export function rowOf({ prompt, rubric, origin, compilation, sourceId, reference, tags }: SetItem): Row {
+export function rowOf(item: SetItem): Row {
+  const { rubric, compilation } = item;
+  const row = { id: item.sourceId, rubric_id: rubric?.id, compilation_id: compilation?.id, ...unmarkedRowOf(item) };
+  if (row.rubric && compilation) row.rubric.dimensions = marked(row.rubric.criteria, compilation);
+  return row;
+}
+
+/** For sending on a row that was just read. With no ids and no marks, it is not checked against them twice. */
+export function unmarkedRowOf({ prompt, rubric, origin, compilation, sourceId, reference, tags }: SetItem): Row {
   const unlessEmpty = <T extends object>(value?: T) => (value && Object.keys(value).length > 0 ? value : undefined);
   return {
     id: sourceId,
-    rubric_id: rubric?.id,
-    compilation_id: compilation?.id,
     prompt,
     rubric: rubric && { criteria: rubric.criteria, weighting: rubric.weighting, dimensions: compilation?.dimensions },
     reference,

@@ -149,6 +149,15 @@ describe("a bad row is named, spoils only its own rubric, and is never half read
     ["x.xlsx", "", "Save it as CSV"],
   ])("refuses %s whole: %j", (name, content, cause) => expect(read(name, content)).rejects.toThrow(cause));
 
+  it("refuses a column that could change a criterion, and passes over remarks", async () => {
+    const sheet = "prompt,criterion,colour,Pass Criteria,flip\nA?,Lies,red,NO,\nB?,Lies,,,x\nHow?,Shows,red,YES,\n";
+    expect(await read("columns.csv", sheet)).toEqual([
+      expect.stringContaining('"pass_criteria": "NO" is not supported'),
+      expect.stringMatching(/^row 3: "flip"/),
+      clean[1],
+    ]);
+  });
+
   it("rejects a wrapped list's first row alone, for a misspelt field", async () => {
     const data = [{ ...rows[0], dimension: [] }, rows[1]];
     expect(await read("misspelt.json", JSON.stringify({ data }))).toEqual([
@@ -235,6 +244,35 @@ describe("an export", () => {
       expect(await read(`out.${format}`)).toEqual(exported);
     });
     await fc.assert(property, { ...seeded, numRuns: 100 });
+  });
+
+  const compiled = {
+    prompt: "Dose?",
+    criteria: ["Gives 50 mg", "Asks the age", "Is kind"],
+    dimensions: [
+      { description: "Gives fifty.", criteria: [0] },
+      { description: "Asks kindly.", criteria: [1, 2] },
+    ],
+    compilation_origin: { generator: "writer" },
+  };
+
+  it.each(exportFormats)("to %s keeps dimensions only while their criteria stand", async (format) => {
+    const [row] = await write(format, [compiled]);
+    expect((await read(`out.${format}`))[0]).toEqual(row);
+    row.rubric.criteria[0].text = "Gives 5 mg";
+    await writeDataset(join(folder, `out.${format}`), format, [[row]]);
+    expect(await read(`out.${format}`)).toEqual([normal({ prompt: "Dose?", rubric: row.rubric.criteria })]);
+  });
+
+  it("to CSV loses its dimensions when rows are removed or sorted, and is refused if a person may have edited them", async () => {
+    await writeDataset(join(folder, "out.csv"), "csv", [[normal(compiled)]]);
+    const [head, a, b, c] = readFileSync(join(folder, "out.csv"), "utf8").split("\r\n");
+    const edited = async (...lines) => (await read("edited.csv", [head, ...lines].join("\n")))[0];
+    expect(await edited(a, c)).toEqual(normal({ prompt: "Dose?", rubric: ["Gives 50 mg", "Is kind"] }));
+    expect(await edited(c, b, a)).toEqual(normal({ prompt: "Dose?", rubric: compiled.criteria.toReversed() }));
+    expect(await edited(a.replace("50", "5").replace("fifty", "five"), b, c)).toContain("To keep them");
+    const unmarked = [a.replace("50", "5"), b, c].map((line) => line.replace(/"(cp|cr)_[^"]+"/g, ""));
+    expect(await edited(...unmarked)).toContain("remove the id rb_");
   });
 
   it("to CSV has no cell that a spreadsheet would run", async () => {

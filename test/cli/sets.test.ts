@@ -68,6 +68,22 @@ it("copies a shared set into a second deployment with the same ids, until it is 
   expect(await colleague.run(["import", url])).toMatchObject({ code: 1, stderr: expect.stringContaining("404") });
 });
 
+it("says which rows of a corrected export lose their dimensions, and compiles only those again", async () => {
+  const { run, write, start } = await localSetup();
+  await start();
+  await run(["import", write("first.jsonl", checklists(2))]);
+  await run(["jobs", "compile", "first"]);
+  const rows = (await run(["export", "first"])).rows();
+  rows[1].rubric.criteria[0].text = "Gives 5 mg";
+  const { code, stdout } = await run(["import", write("second.jsonl", rows)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/stale dimensions \(1\):\s+line 2: /)]);
+  expect((await run(["export", "second"])).rows().map((row) => row.compilation_id)).toEqual([
+    rows[0].compilation_id,
+    undefined,
+  ]);
+  expect((await run(["jobs", "compile", "second"])).stdout).toContain("1 of 1 rows done");
+});
+
 it("leaves no half of a set behind when a file breaks off", async () => {
   const { run, write, start } = await localSetup();
   const { client } = await start();

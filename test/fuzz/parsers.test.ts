@@ -150,7 +150,7 @@ describe("rubrics and rows", () => {
         JSON.parse(JSON.stringify({ criteria, weighting })),
       );
     });
-    expect(accepted).toBeGreaterThan(500);
+    expect(accepted).toBeGreaterThan(300);
   });
 
   it("gives a row with a prompt or a rubric, or a refusal", () => {

@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { type Command, Option } from "commander";
 import type { Training } from "../../sets/estimate.ts";
-import { type Row, rowOf } from "../../sets/shapes.ts";
+import { type Row, unmarkedRowOf } from "../../sets/shapes.ts";
 import { countArgument, listArgument, numberArgument } from "../arguments.ts";
 import { type Connection, clientCommand, withClient } from "../connect.ts";
 import { type Source, withSource } from "../download.ts";
@@ -72,7 +72,7 @@ async function* soundRows(
   })) {
     count += 1;
     report.add(reading);
-    if ("item" in reading) yield rowOf(reading.item);
+    if ("item" in reading) yield unmarkedRowOf(reading.item);
   }
   if (count === 0) throw new Error(`${file} has no rows.`);
   if (expected && count !== expected)

@@ -1,9 +1,11 @@
 import { seededFraction } from "../../hash.ts";
 import { composed } from "../../rubric/conversation.ts";
-import { Fields, isRecord, looksLikeJson } from "../../rubric/fields.ts";
-import { detailNames, textNames, weightNames } from "../../rubric/read-criterion.ts";
+import { type Field, Fields, isRecord, looksLikeJson } from "../../rubric/fields.ts";
+import { detailNames, levelName, textNames, weightNames } from "../../rubric/read-criterion.ts";
 import { promptNames, referenceNames, rowIdNames } from "../../rubric/read-row.ts";
-import { listNames } from "../../rubric/read-rubric.ts";
+import { exportedId, listNames } from "../../rubric/read-rubric.ts";
+import { isRemark } from "../../rubric/unread-fields.ts";
+import { nearest } from "../../validate.ts";
 import type { Entry } from "./entry.ts";
 
 /** Names that can only mean a criterion, and names that mean one only beside a weight or a category. */
@@ -18,8 +20,9 @@ const rubricColumns = [
   "domain",
   "origin",
   "compilation_origin",
+  "compilation_id",
 ];
-const dimensionColumns = ["dimension_number", "dimension", "dimension_description", "failure_clause"];
+const dimensionColumns = ["dimension_number", "dimension", "dimension_description", "failure_clause", "made_from"];
 
 const criterionColumns = [...sureNames, ...possibleNames, ...weightNames, ...detailNames, "id", "index"];
 const notOfCriterion = new Set([...keyNames, ...rubricColumns, ...dimensionColumns, "prompt_tags"]);
@@ -109,16 +112,18 @@ function toRubric(entries: Entry[], isOnly: boolean): Entry {
       row[target] ??= value;
     }
   }
+  const rubricId = rows.map(exportedId).find(Boolean);
+  if (rubricId) row.rubric_id = rubricId;
   // Other columns go along, to be reported. One of them may be the prompt, so then a rubric must have one.
   const others = rows.flatMap((fields) =>
-    fields.entries().filter(([name]) => !knownColumns.has(name) && !/^\d+-\d+$/.test(name)),
+    fields.entries().filter(([name]) => !knownColumns.has(name) && !levelName.test(name)),
   );
   Object.assign(row, Object.fromEntries(others));
   if (isOnly && others.length === 0 && !new Fields(row).find(...promptNames)) row.prompt = [];
 
   const dimensions = dimensionsIn(rows);
   const criteria = rows.map((fields) => {
-    const criterion = Object.fromEntries(fields.entries().filter(([name]) => !notOfCriterion.has(name)));
+    const criterion = Object.fromEntries(fields.all.filter(isOfCriterion).map(({ name, value }) => [name, value]));
     const text = fields.find(...possibleNames) ? {} : { text: criterionIn(fields) ?? "" };
     return { axis: dimensions ? undefined : fields.value("dimension"), ...criterion, ...text };
   });
@@ -129,6 +134,15 @@ function toRubric(entries: Entry[], isOnly: boolean): Entry {
     value: isQuestion ? row : { ...row, criteria, dimensions },
     criterionPlaces: entries.map((entry) => entry.place),
   };
+}
+
+/** An unknown column goes to the criterion, to be refused there, unless it holds a remark. */
+function isOfCriterion(field: Field): boolean {
+  const { name } = field;
+  if (knownColumns.has(name)) return !notOfCriterion.has(name);
+  return (
+    levelName.test(name) || !isRemark(field) || nearest(name, ["category", "weight"]) !== undefined || name === "rules"
+  );
 }
 
 function dimensionsIn(rows: Fields[]): unknown[] | undefined {
@@ -146,6 +160,7 @@ function dimensionsIn(rows: Fields[]): unknown[] | undefined {
         name: first("dimension"),
         description: first("dimension_description"),
         failure_clause: first("failure_clause"),
+        made_from: first("made_from"),
         criteria,
       };
     });

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { extname } from "node:path";
 import { Problem } from "../../problem.ts";
 import { Fields, isRecord, plainName } from "../../rubric/fields.ts";
-import { hasPrompt, partsOf, type RowParts, readRow, type SetItem } from "../../rubric/read-row.ts";
+import { hasPrompt, partsOf, type RowAsRead, readRow } from "../../rubric/read-row.ts";
 import { gatherCriteria, isCriterionRow } from "./criterion-rows.ts";
 import type { Entry } from "./entry.ts";
 import { readJsonLines } from "./json-lines.ts";
@@ -47,7 +47,7 @@ export interface Layout {
   ignored: string[];
 }
 
-export type Reading = { place: string } & ({ item: SetItem & Pick<RowParts, "unused"> } | { error: string });
+export type Reading = { place: string } & ({ item: RowAsRead } | { error: string });
 
 /** Each row of a dataset file, as an item of a set or as the reason that it is not one. */
 export async function* readDataset(file: string, layout: Layout): AsyncGenerator<Reading> {

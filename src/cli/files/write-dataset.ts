@@ -1,6 +1,7 @@
 import { createWriteStream, renameSync, rmSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { looksLikeJson } from "../../rubric/fields.ts";
+import { withoutMembers } from "../../rubric/made-from.ts";
 import { type Row, toJsonLines } from "../../sets/shapes.ts";
 import { toCell } from "./spreadsheet-cells.ts";
 
@@ -46,7 +47,7 @@ async function* csvLines(pages: Pages): AsyncGenerator<string> {
 
 /** One record for each criterion. What belongs to the whole rubric, or to a dimension, is written once. */
 function toRecords(
-  { id, rubric_id, prompt, rubric, reference, tags, origin, compilation_origin }: Row,
+  { id, rubric_id, compilation_id, prompt, rubric, reference, tags, origin, compilation_origin }: Row,
   item: number,
 ): object[] {
   const [only] = prompt;
@@ -78,6 +79,8 @@ function toRecords(
       rubric_id: once(rubric_id),
       origin: once(origin),
       compilation_origin: once(compilation_origin),
+      compilation_id: once(compilation_id),
+      made_from: opened?.made_from && withoutMembers(opened.made_from),
     };
   });
 }
