@@ -1,6 +1,6 @@
 // The Worker as on Cloudflare's network: 50 ms for each trip to an object or to D1, and six connections an object.
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Env } from "../src/env.ts";
+import type { Env } from "../src/features/env.ts";
 import worker, * as objects from "../src/index.ts";
 
 const tripMs = 50;

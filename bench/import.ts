@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { createWriteStream, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { hashOf } from "../src/hash.ts";
+import { hashOf } from "../src/core/hash.ts";
 import { cli, scratchFolder, startService } from "./local.ts";
 
 const formats = (process.argv[2] ?? "jsonl").split(",");

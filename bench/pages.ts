@@ -2,11 +2,11 @@
 import { readFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { gzipSync } from "node:zlib";
-import { uploadSet } from "../src/cli/upload.ts";
-import { seededFraction } from "../src/hash.ts";
-import { readRow } from "../src/rubric/read-row.ts";
-import { sum } from "../src/scoring/formulas.ts";
-import { rowOf } from "../src/sets/shapes.ts";
+import { uploadSet } from "../src/cli/rows/upload.ts";
+import { seededFraction } from "../src/core/hash.ts";
+import { readRow } from "../src/core/rubric/read-row.ts";
+import { sum } from "../src/core/scoring/formulas.ts";
+import { rowOf } from "../src/core/sets/set.ts";
 import { median, scratchFolder, startService, timed } from "./local.ts";
 import { makeStep, shapes } from "./workload.ts";
 

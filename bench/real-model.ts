@@ -2,7 +2,7 @@
 import { parseArgs } from "node:util";
 import { describeAgreement, type Labelled, readLabelled } from "../checks/labelled.ts";
 import type { Reply } from "../src/client/index.ts";
-import { limits } from "../src/limits.ts";
+import { limits } from "../src/core/limits.ts";
 import { post } from "./http.ts";
 import { scratchFolder, startService, timed } from "./local.ts";
 import { startMeter } from "./meter.ts";

@@ -1,4 +1,4 @@
-import { hashOf, seededFraction } from "../src/hash.ts";
+import { hashOf, seededFraction } from "../src/core/hash.ts";
 
 export interface Shape {
   groups: number;

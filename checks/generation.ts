@@ -2,7 +2,7 @@
 import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { type Body, RubricateError } from "../src/client/index.ts";
-import type { Origin } from "../src/rubric/rubric.ts";
+import type { Origin } from "../src/core/rubric/rubric.ts";
 import { client, dataPath, readRows, sample } from "./setup.ts";
 
 async function count<Row>(name: string, rows: Row[], make: (row: Row) => Promise<Origin | undefined>): Promise<void> {

@@ -1,7 +1,7 @@
 // Public responses with a label for each criterion, and how well a judge's verdicts agree with them.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { mean } from "../src/scoring/formulas.ts";
+import { mean } from "../src/core/scoring/formulas.ts";
 
 export interface Labelled {
   prompt: string;

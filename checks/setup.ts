@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { readJsonLines } from "../src/cli/files/json-lines.ts";
 import { Rubricate } from "../src/client/index.ts";
-import { seededFraction } from "../src/hash.ts";
+import { seededFraction } from "../src/core/hash.ts";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { sample: { type: "string" } } });
 const [folder] = positionals;

@@ -1,15 +1,15 @@
 // Seeded stand-ins for a noisy judge and a training run. Tests run a few seeds of each, and simulations.ts many.
 import { mersenne } from "pure-rand/generator/mersenne";
 import { probit } from "simple-statistics";
-import { reportEdits } from "../src/audit/edit-report.ts";
-import type { EditName } from "../src/audit/edits.ts";
-import type { ReportOf } from "../src/audit/reports.ts";
-import { meanOf } from "../src/audit/statistics.ts";
-import { updateAlarms } from "../src/monitor/alarms.ts";
-import { isProbed } from "../src/monitor/sampling.ts";
-import { plus, type Totals, totalsOfProbe } from "../src/monitor/totals.ts";
-import { extended, type Trends } from "../src/monitor/trend.ts";
-import type { MethodName } from "../src/scoring/methods.ts";
+import type { EditName } from "../src/core/audits/edits.ts";
+import type { ReportOf } from "../src/core/audits/reports.ts";
+import { meanOf } from "../src/core/audits/statistics.ts";
+import { updateAlarms } from "../src/core/runs/alarms.ts";
+import { isProbed } from "../src/core/runs/sampling.ts";
+import { plus, type Totals, totalsOfProbe } from "../src/core/runs/totals.ts";
+import { extended, type Trends } from "../src/core/runs/trend.ts";
+import type { MethodName } from "../src/core/scoring/methods.ts";
+import { reportEdits } from "../src/features/audits/edit-report.ts";
 
 function chance(seed: number): Record<"uniform" | "normal", () => number> {
   const generator = mersenne(seed);

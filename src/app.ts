@@ -3,10 +3,10 @@ import { openApiDocument } from "./api/openapi.ts";
 import { logRequests } from "./api/request-log.ts";
 import { mount } from "./api/route.ts";
 import { routes } from "./api/routes.ts";
-import type { Env } from "./env.ts";
+import { Problem } from "./core/problem.ts";
+import type { Env } from "./features/env.ts";
 import { errorResponse } from "./pages/error.tsx";
 import { pagesFor } from "./pages/routes.ts";
-import { Problem } from "./problem.ts";
 
 export const app = new OpenAPIHono<{ Bindings: Env }>({ strict: false });
 

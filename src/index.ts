@@ -1,5 +1,5 @@
 export { app as default } from "./app.ts";
-export { Job } from "./jobs/job.ts";
-export { RolloutGroup } from "./rewards/rollout-group.ts";
-export { Run } from "./runs/run.ts";
-export { JudgeGate } from "./scheduling/judge-gate.ts";
+export { JudgeGate } from "./engine/scheduling/judge-queue.ts";
+export { Job } from "./objects/job.ts";
+export { RolloutGroup } from "./objects/rollout-group.ts";
+export { Run } from "./objects/run.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { configOf, generatorOf, judgeNamed } from "../src/config.ts";
+import { configOf, generatorOf, judgeNamed } from "../src/features/config.ts";
 
 const judge = { JUDGE_BASE_URL: "https://judge.test/v1", JUDGE_MODEL: "big", JUDGE_API_KEY: "secret" };
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { seededFraction } from "../../src/hash.ts";
+import { seededFraction } from "../../src/core/hash.ts";
 import { scratchFolder } from "../local.ts";
 import { type Group, makeStep, type Shape } from "../workload.ts";
 

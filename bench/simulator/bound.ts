@@ -1,4 +1,4 @@
-import { sum } from "../../src/scoring/formulas.ts";
+import { sum } from "../../src/core/scoring/formulas.ts";
 import { type Group, itemsOf, type Method } from "../workload.ts";
 import { costOf, type Profile, tokensIn, type Usage } from "./judge.ts";
 import { replyTo } from "./replies.ts";

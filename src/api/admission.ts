@@ -1,7 +1,7 @@
-import { Capacity } from "../capacity.ts";
-import type { Env } from "../env.ts";
-import { limits, mostBytesHeld } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { Capacity } from "../core/async/capacity.ts";
+import { limits, mostBytesHeld } from "../core/limits.ts";
+import { Problem } from "../core/problem.ts";
+import type { Env } from "../features/env.ts";
 
 /** What a request takes beside its body. */
 const requestBytes = 4096;

@@ -1,5 +1,14 @@
 import { z } from "zod";
 import {
+  auditDetailSchema,
+  auditedRowSchema,
+  auditSchema,
+  auditTaskSchema,
+  rowProblemsSchema,
+} from "../core/audits/audit.ts";
+import { limits } from "../core/limits.ts";
+import { budgetSchema } from "../core/runs/run.ts";
+import {
   addRows,
   auditedRows,
   cancelAudit,
@@ -7,18 +16,9 @@ import {
   openAudit,
   removeAudit,
   startAudit,
-} from "../audit/manage.ts";
-import { auditRowSchema } from "../audit/rows.ts";
-import {
-  auditDetailSchema,
-  auditedRowSchema,
-  auditSchema,
-  auditTaskSchema,
-  rowProblemsSchema,
-} from "../audit/shapes.ts";
-import { listAudits } from "../db/audits.ts";
-import { limits } from "../limits.ts";
-import { budgetSchema } from "../runs/shapes.ts";
+} from "../features/audits/manage.ts";
+import { auditRowSchema } from "../features/audits/rows.ts";
+import { listAudits } from "../store/audits.ts";
 import { route } from "./route.ts";
 
 /** Each row is checked by itself later, so that a bad one need not cost the rest. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { describeError, isStorageFault, log, requestId } from "../log.ts";
-import { catalogue, Problem, type ProblemCode } from "../problem.ts";
+import { describeError, isStorageFault, log, requestId } from "../core/log.ts";
+import { catalogue, Problem, type ProblemCode } from "../core/problem.ts";
 
 export const problemSchema = z
   .object({

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { listJobs } from "../db/jobs.ts";
-import { cancelJob, describeJob, retryJob, startJob, viewOfJob } from "../jobs/manage.ts";
-import { jobDetailSchema, jobSchema, jobTaskSchema } from "../jobs/shapes.ts";
-import { budgetSchema } from "../runs/shapes.ts";
+import { budgetSchema } from "../core/runs/run.ts";
+import { jobDetailSchema, jobSchema, jobTaskSchema } from "../core/sets/job.ts";
+import { cancelJob, describeJob, retryJob, startJob, viewOfJob } from "../features/jobs/manage.ts";
+import { listJobs } from "../store/jobs.ts";
 import { route } from "./route.ts";
 
 export const routes = {

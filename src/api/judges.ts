@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { configOf } from "../config.ts";
-import { droppedParameters } from "../judge/profiles.ts";
+import { configOf } from "../features/config.ts";
+import { droppedParameters } from "../llm/profiles.ts";
 import { route } from "./route.ts";
 
 const judgeSchema = z.object({

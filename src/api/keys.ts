@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { createKey, listKeys, revokeKey } from "../db/keys.ts";
-import { scopes } from "../db/tables.ts";
-import { Problem } from "../problem.ts";
+import { Problem } from "../core/problem.ts";
+import { createKey, listKeys, revokeKey } from "../store/keys.ts";
+import { scopes } from "../store/tables.ts";
 import { route } from "./route.ts";
 
 const scopeList = z.array(z.enum(scopes)).min(1).max(scopes.length);

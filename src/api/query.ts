@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Problem } from "../problem.ts";
+import { Problem } from "../core/problem.ts";
 
 /**
  * Gives query text the types that a schema wants. A list repeats its name and an object's fields take a dot

@@ -1,8 +1,8 @@
 import { routePath } from "hono/route";
 import type { MiddlewareHandler } from "hono/types";
-import type { Env } from "../env.ts";
-import { inRequest, log } from "../log.ts";
-import { Problem } from "../problem.ts";
+import { inRequest, log } from "../core/log.ts";
+import { Problem } from "../core/problem.ts";
+import type { Env } from "../features/env.ts";
 
 /**
  * Gives each request an id, which its reply and its log lines carry. A line names the route and not the path, which may

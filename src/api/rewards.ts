@@ -1,6 +1,3 @@
-import { aggregate, aggregateRequest } from "../rewards/aggregate.ts";
-import { rescore } from "../rewards/rescore.ts";
-import { scoreGroups } from "../rewards/score-groups.ts";
 import {
   aggregateReply,
   judgementSchema,
@@ -10,7 +7,10 @@ import {
   rewardSettings,
   rewardsReply,
   rewardsRequest,
-} from "../rewards/shapes.ts";
+} from "../core/rewards/request.ts";
+import { aggregate, aggregateRequest } from "../engine/aggregate.ts";
+import { rescore } from "../engine/rescore.ts";
+import { scoreGroups } from "../engine/score-request.ts";
 import { route } from "./route.ts";
 
 export const routes = {

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { listRubrics, requireRubric, storeRubrics } from "../db/rubrics.ts";
-import { compileRubric, generateRubric, generatorWarnings } from "../generate/commission.ts";
-import { domainSchema } from "../generate/domains.ts";
-import { rubricViewSchema, viewOf } from "../generate/shapes.ts";
-import { totalUsage, usageSchema } from "../judge/spend.ts";
-import type { Commission } from "../rewards/order.ts";
-import { readRubricTask } from "../rewards/prepare.ts";
-import { deadlineSchema, givenRubric, subjectFields } from "../rewards/shapes.ts";
-import { chatText, readPrompt } from "../rubric/conversation.ts";
+import { deadlineSchema, givenRubric, subjectFields } from "../core/rewards/request.ts";
+import { domainSchema } from "../core/rubric/domains.ts";
+import { chatText, readPrompt } from "../core/transcript/conversation.ts";
+import type { Commission } from "../engine/context.ts";
+import { readRubricTask } from "../engine/read-groups.ts";
+import { compileRubric, generateRubric, generatorWarnings } from "../features/rubrics/generate.ts";
+import { rubricViewSchema, viewOf } from "../features/rubrics/view.ts";
+import { totalUsage, usageSchema } from "../llm/spend.ts";
+import { listRubrics, requireRubric, storeRubrics } from "../store/rubrics.ts";
 import { route } from "./route.ts";
 
 const writingFields = {

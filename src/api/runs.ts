@@ -1,11 +1,17 @@
 import { z } from "zod";
-import { listRuns } from "../db/runs.ts";
-import { listUsage } from "../db/usage.ts";
-import { totalUsage } from "../judge/spend.ts";
-import { alarmSchema, constantsSchema, keptGroupSchema, monitorSettingsSchema, stepSchema } from "../monitor/shapes.ts";
-import { keptGroups, runConstants, runSteps } from "../monitor/views.ts";
-import { deleteRun, describeRun, setBudget, setMonitor } from "../runs/manage.ts";
-import { budgetSchema, runDetailSchema, runSchema, usageByKeySchema } from "../runs/shapes.ts";
+import {
+  alarmSchema,
+  constantsSchema,
+  keptGroupSchema,
+  monitorSettingsSchema,
+  stepSchema,
+} from "../core/runs/monitor.ts";
+import { budgetSchema, runDetailSchema, runSchema, usageByKeySchema } from "../core/runs/run.ts";
+import { deleteRun, describeRun, setBudget, setMonitor } from "../features/runs/manage.ts";
+import { keptGroups, runConstants, runSteps } from "../features/runs/views.ts";
+import { totalUsage } from "../llm/spend.ts";
+import { listRuns } from "../store/runs.ts";
+import { listUsage } from "../store/usage.ts";
 import { route } from "./route.ts";
 
 export const routes = {

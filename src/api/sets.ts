@@ -1,4 +1,8 @@
 import { z } from "zod";
+import { limits } from "../core/limits.ts";
+import { readRow } from "../core/rubric/read-row.ts";
+import { rowOf, rowSchema, setDetailSchema, setNameSchema, setSchema } from "../core/sets/set.ts";
+import { refuseIfBusy } from "../features/jobs/manage.ts";
 import {
   countProgress,
   createSet,
@@ -10,11 +14,7 @@ import {
   requireSet,
   type SetRecord,
   storeItems,
-} from "../db/sets.ts";
-import { refuseIfBusy } from "../jobs/manage.ts";
-import { limits } from "../limits.ts";
-import { readRow } from "../rubric/read-row.ts";
-import { rowOf, rowSchema, setDetailSchema, setNameSchema, setSchema } from "../sets/shapes.ts";
+} from "../store/sets.ts";
 import { route } from "./route.ts";
 
 function viewOf({ version: _, ...set }: SetRecord): z.infer<typeof setSchema> {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { requireSet } from "../db/sets.ts";
-import { createShare, listShares, revokeShare, type ShareRecord } from "../db/shares.ts";
-import { Problem } from "../problem.ts";
-import { shareSchema } from "../sets/shapes.ts";
+import { Problem } from "../core/problem.ts";
+import { shareSchema } from "../core/sets/set.ts";
+import { requireSet } from "../store/sets.ts";
+import { createShare, listShares, revokeShare, type ShareRecord } from "../store/shares.ts";
 import { route } from "./route.ts";
 
 function viewOf({ token, version: _, ...share }: ShareRecord): z.infer<typeof shareSchema> {

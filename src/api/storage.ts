@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { finishRestore, lastRows, pageSchema, readPage, writePage } from "../storage/backup.ts";
-import { countVerdicts, pruneVerdicts } from "../storage/prune.ts";
-import { statusOf, statusSchema } from "../storage/status.ts";
-import { tableNameSchema } from "../storage/tables.ts";
+import { finishRestore, lastRows, pageSchema, readPage, writePage } from "../features/backups/backup.ts";
+import { statusOf, statusSchema } from "../features/backups/status.ts";
+import { tableNameSchema } from "../store/all-tables.ts";
+import { countVerdicts, pruneVerdicts } from "../store/prune.ts";
 import { route } from "./route.ts";
 
 const done = z.object({});

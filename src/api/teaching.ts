@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { limits } from "../limits.ts";
-import { readRubricTask } from "../rewards/prepare.ts";
-import { scoreGroups } from "../rewards/score-groups.ts";
-import { givenRubric, rewardsReply, rewardsRequest, subjectFields } from "../rewards/shapes.ts";
-import { messageSchema, toMessages } from "../rubric/conversation.ts";
-import { scaffoldsFor, teacherContext } from "../scoring/scaffolds.ts";
-import { bestResponses } from "../scoring/selection.ts";
+import { limits } from "../core/limits.ts";
+import { givenRubric, rewardsReply, rewardsRequest, subjectFields } from "../core/rewards/request.ts";
+import { scaffoldsFor, teacherContext } from "../core/scoring/scaffolds.ts";
+import { bestResponses } from "../core/scoring/selection.ts";
+import { messageSchema, toMessages } from "../core/transcript/conversation.ts";
+import { readRubricTask } from "../engine/read-groups.ts";
+import { scoreGroups } from "../engine/score-request.ts";
 import { route } from "./route.ts";
 
 const rubricFields = { prompt: subjectFields.prompt, rubric: givenRubric };

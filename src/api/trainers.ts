@@ -1,10 +1,10 @@
 import { stringify } from "lossless-json";
 import { z } from "zod";
-import { limits } from "../limits.ts";
-import { deadlineSchema, rewardSettings } from "../rewards/shapes.ts";
-import { chatText } from "../rubric/conversation.ts";
-import { responseIn } from "../trainers/chat-templates.ts";
-import { logsSchema, type RolloutReward, scoreRollouts } from "../trainers/rollout.ts";
+import { limits } from "../core/limits.ts";
+import { deadlineSchema, rewardSettings } from "../core/rewards/request.ts";
+import { responseIn } from "../core/transcript/chat-templates.ts";
+import { chatText } from "../core/transcript/conversation.ts";
+import { logsSchema, type RolloutReward, scoreRollouts } from "../features/rewards/rollout.ts";
 import { route } from "./route.ts";
 
 /** `deadline_s` is under the trainer's own timeout, so that it hears from us and retries. */

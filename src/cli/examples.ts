@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { packagePath } from "./local-service.ts";
+import { packagePath } from "./service/local-service.ts";
 
 /** Only commands whose files are all read, so that none writes into the package. */
 const readers = ["score", "rescore", "select", "audit", "evaluate", "compare", "import"];

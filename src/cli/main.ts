@@ -17,7 +17,7 @@ import { exportCommand, setsCommand } from "./commands/sets.ts";
 import { sharesCommand } from "./commands/shares.ts";
 import { backupCommand, pruneCommand, restoreCommand, statusCommand } from "./commands/storage.ts";
 import { findExamples } from "./examples.ts";
-import { plain } from "./output.ts";
+import { plain } from "./terminal/output.ts";
 
 program.name("rubricate").description(description).version(version);
 const commands = [

@@ -1,10 +1,10 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { problemResponse, toProblem } from "../api/errors.ts";
-import { catalogue, Problem } from "../problem.ts";
-import { wantsHtml } from "./context.ts";
-import { page } from "./layout.tsx";
+import { catalogue, Problem } from "../core/problem.ts";
 import { Prose } from "./parts/basics.tsx";
+import { wantsHtml } from "./parts/context.ts";
+import { page } from "./parts/layout.tsx";
 import { signInPage } from "./sign-in.tsx";
 
 /** A page for people, and a problem for programs. The API always answers with a problem. */

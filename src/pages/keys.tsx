@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import { api } from "../api/routes.ts";
-import type { Scope } from "../db/tables.ts";
-import { callApi, formOf, type PageContext, type PageEnv } from "./context.ts";
-import { day } from "./format.ts";
-import { page } from "./layout.tsx";
+import type { Scope } from "../store/tables.ts";
 import { Action, Command, Empty, Heading, Notice, Tag } from "./parts/basics.tsx";
+import { callApi, formOf, type PageContext, type PageEnv } from "./parts/context.ts";
+import { day } from "./parts/format.ts";
+import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
 
 const meanings: Record<Scope, string> = {

@@ -1,9 +1,9 @@
 import type { Child } from "hono/jsx";
 import type { OpenApiDocument } from "../api/openapi.ts";
-import { catalogue } from "../problem.ts";
-import type { PageContext } from "./context.ts";
-import { page } from "./layout.tsx";
+import { catalogue } from "../core/problem.ts";
 import { Heading, Prose } from "./parts/basics.tsx";
+import type { PageContext } from "./parts/context.ts";
+import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
 
 /** The part of JSON Schema that the reference shows. */

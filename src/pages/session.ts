@@ -1,9 +1,9 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { createMiddleware } from "hono/factory";
 import type { CookieOptions } from "hono/utils/cookie";
-import { adminKeyOf, findHolder } from "../api/auth.ts";
-import type { PageContext, PageEnv } from "./context.ts";
-import { lifeSeconds, seal, unseal } from "./seal.ts";
+import { adminKeyOf, findHolder } from "../features/keys/auth.ts";
+import { lifeSeconds, seal, unseal } from "../features/keys/seal.ts";
+import type { PageContext, PageEnv } from "./parts/context.ts";
 
 function cookieOf(c: PageContext): { name: string; options: CookieOptions } {
   const { protocol, port } = new URL(c.req.url);

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { Problem } from "../problem.ts";
-import type { Origin } from "../rubric/rubric.ts";
-import type { SetReader } from "../sets/reader.ts";
-import { type Row, rowCountHeader } from "../sets/shapes.ts";
-import type { PageContext } from "./context.ts";
-import { count, counted, excerpt } from "./format.ts";
+import { Problem } from "../core/problem.ts";
+import type { Origin } from "../core/rubric/rubric.ts";
+import { type Row, rowCountHeader } from "../core/sets/set.ts";
+import type { SetReader } from "../features/sets/reader.ts";
 import { Empty, Tag, Text } from "./parts/basics.tsx";
+import type { PageContext } from "./parts/context.ts";
+import { count, counted, excerpt } from "./parts/format.ts";
 import { Conversation, RubricView } from "./parts/rubric.tsx";
 
 /** Keeps a search inside D1's 100 parameters. */

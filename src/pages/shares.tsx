@@ -1,10 +1,10 @@
 import { Hono } from "hono";
-import { openDatabase } from "../db/database.ts";
-import { openShare } from "../sets/reader.ts";
-import { type PageContext, type PageEnv, wantsHtml } from "./context.ts";
-import { counted, day } from "./format.ts";
-import { page } from "./layout.tsx";
+import { openShare } from "../features/sets/reader.ts";
+import { openDatabase } from "../store/database.ts";
 import { Command, Heading } from "./parts/basics.tsx";
+import { type PageContext, type PageEnv, wantsHtml } from "./parts/context.ts";
+import { counted, day } from "./parts/format.ts";
+import { page } from "./parts/layout.tsx";
 import { browseRows, downloadRow, downloadSet } from "./set-rows.tsx";
 
 const open = (c: PageContext) => openShare(openDatabase(c.env), c.req.param("token") ?? "");

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
-import { adminKeyOf, findHolder } from "../api/auth.ts";
-import { hashSecret } from "../db/keys.ts";
-import { formOf, type PageContext, type PageEnv } from "./context.ts";
-import { page } from "./layout.tsx";
+import { adminKeyOf, findHolder } from "../features/keys/auth.ts";
+import { linkMinutes, unseal } from "../features/keys/seal.ts";
+import { hashSecret } from "../store/keys.ts";
 import { Notice } from "./parts/basics.tsx";
-import { linkMinutes, unseal } from "./seal.ts";
+import { formOf, type PageContext, type PageEnv } from "./parts/context.ts";
+import { page } from "./parts/layout.tsx";
 import { endSession, startSession } from "./session.ts";
 
 export const signInPages = new Hono<PageEnv>()

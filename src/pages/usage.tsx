@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import type { Child } from "hono/jsx";
 import { api } from "../api/routes.ts";
-import { totalUsage, type Usage } from "../judge/spend.ts";
-import { callApi, may, type PageEnv } from "./context.ts";
-import { compact, count, money } from "./format.ts";
-import { page } from "./layout.tsx";
+import { totalUsage, type Usage } from "../llm/spend.ts";
 import { Empty, Figures, Heading } from "./parts/basics.tsx";
+import { callApi, may, type PageEnv } from "./parts/context.ts";
+import { compact, count, money } from "./parts/format.ts";
+import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
 
 const measures: Record<string, (usage: Usage) => string> = {

@@ -2,7 +2,7 @@ import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
 import { routes } from "../../src/api/routes.ts";
 import { app } from "../../src/app.ts";
-import { scopes } from "../../src/db/tables.ts";
+import { scopes } from "../../src/store/tables.ts";
 import { get, post, score, send } from "../support/service.ts";
 
 const makeKey = async (scope) => (await post("/v1/keys", { name: scope, scopes: [scope] })).body;

@@ -1,8 +1,8 @@
 import { expect, it, vi } from "vitest";
 import { admit } from "../../src/api/admission.ts";
-import { Capacity } from "../../src/capacity.ts";
-import { limits } from "../../src/limits.ts";
-import { retried } from "../../src/retried.ts";
+import { Capacity } from "../../src/core/async/capacity.ts";
+import { limits } from "../../src/core/limits.ts";
+import { retried } from "../../src/features/retried.ts";
 import { failure } from "../support/scripted-judge.ts";
 import { fresh, get, holdJudge, judge, pause, post, score } from "../support/service.ts";
 

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { editNames } from "../../src/audit/edits.ts";
+import { editNames } from "../../src/core/audits/edits.ts";
 import { answersOf, ended, rowsOf, runAudit } from "../support/audits.ts";
 import { failure } from "../support/scripted-judge.ts";
 import { judge, post } from "../support/service.ts";

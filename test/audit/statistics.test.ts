@@ -9,7 +9,7 @@ import {
   meanOf,
   perPrompt,
   rateOf,
-} from "../../src/audit/statistics.ts";
+} from "../../src/core/audits/statistics.ts";
 import reference from "./reference-statistics.json";
 
 it("gives SciPy's percentile interval, within the error of 2,000 resamples", () => {

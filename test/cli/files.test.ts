@@ -6,8 +6,8 @@ import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { readDataset } from "../../src/cli/files/read-dataset.ts";
 import { exportFormats, writeDataset } from "../../src/cli/files/write-dataset.ts";
-import { readRow } from "../../src/rubric/read-row.ts";
-import { rowOf } from "../../src/sets/shapes.ts";
+import { readRow } from "../../src/core/rubric/read-row.ts";
+import { rowOf } from "../../src/core/sets/set.ts";
 import { seeded } from "../support/property.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "rubricate-test-"));

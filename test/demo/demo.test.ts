@@ -1,8 +1,8 @@
 import { env } from "cloudflare:workers";
 import { beforeEach, describe, expect, it, vi } from "vitest";
-import { configOf } from "../../src/config.ts";
-import { readChecklistText } from "../../src/demo/checklist-text.ts";
-import { examples } from "../../src/demo/examples.ts";
+import { configOf } from "../../src/features/config.ts";
+import { readChecklistText } from "../../src/features/demo/checklist-text.ts";
+import { examples } from "../../src/features/demo/examples.ts";
 import { keyWith, signedIn, visitor } from "../support/pages.ts";
 import { failure } from "../support/scripted-judge.ts";
 import { fresh, get, judge } from "../support/service.ts";

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { refuseHugeJson } from "../../src/json-limits.ts";
-import { readVerdicts } from "../../src/judge/verdict-reply.ts";
-import { Problem } from "../../src/problem.ts";
-import { readRow } from "../../src/rubric/read-row.ts";
-import { readRubric } from "../../src/rubric/read-rubric.ts";
-import { readTemplated, responseIn } from "../../src/trainers/chat-templates.ts";
+import { refuseHugeJson } from "../../src/core/json-limits.ts";
+import { Problem } from "../../src/core/problem.ts";
+import { readRow } from "../../src/core/rubric/read-row.ts";
+import { readRubric } from "../../src/core/rubric/read-rubric.ts";
+import { readTemplated, responseIn } from "../../src/core/transcript/chat-templates.ts";
+import { readVerdicts } from "../../src/engine/prompts/verdict-reply.ts";
 import { seeded } from "../support/property.ts";
 
 function fuzz(arbitrary, check, numRuns = 3000) {

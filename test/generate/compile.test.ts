@@ -1,7 +1,7 @@
 import { abortAllDurableObjects } from "cloudflare:test";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { draftDefects } from "../../src/rubric/partition.ts";
+import { draftDefects } from "../../src/core/rubric/partition.ts";
 import { seeded } from "../support/property.ts";
 import { draftOf, failure, keyed } from "../support/scripted-judge.ts";
 import { criteriaOf, fresh, get, holdJudge, judge, pause, post, score } from "../support/service.ts";

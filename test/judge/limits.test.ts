@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { judgeNamed } from "../../src/config.ts";
-import { ask } from "../../src/judge/ask.ts";
-import { refuseGuessedContext } from "../../src/judge/context.ts";
-import { droppedParameters } from "../../src/judge/profiles.ts";
+import { judgeNamed } from "../../src/features/config.ts";
+import { ask } from "../../src/llm/ask.ts";
+import { refuseGuessedContext } from "../../src/llm/context.ts";
+import { droppedParameters } from "../../src/llm/profiles.ts";
 import { completion, failure } from "../support/scripted-judge.ts";
 import { judge, score } from "../support/service.ts";
 

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { guessProfile } from "../../src/judge/profiles.ts";
+import { guessProfile } from "../../src/llm/profiles.ts";
 import { failure, plantedReply } from "../support/scripted-judge.ts";
 import { judge, score } from "../support/service.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { guessProfile } from "../../src/judge/profiles.ts";
+import { guessProfile } from "../../src/llm/profiles.ts";
 import { fresh, judge, score } from "../support/service.ts";
 
 describe("the request to the judge", () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { readVerdicts } from "../../src/judge/verdict-reply.ts";
+import { readVerdicts } from "../../src/engine/prompts/verdict-reply.ts";
 import { events } from "../support/scripted-judge.ts";
 import { judge, score } from "../support/service.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { readVerdicts } from "../../src/judge/verdict-reply.ts";
+import { readVerdicts } from "../../src/engine/prompts/verdict-reply.ts";
 import { holdsFor } from "../support/property.ts";
 
 const values = (text, items = [{}, {}, {}]) =>

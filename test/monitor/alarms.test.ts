@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { collapse, firstAlarm, shareOfSeeds, steady, times } from "../../checks/simulated.ts";
-import { updateAlarms } from "../../src/monitor/alarms.ts";
-import { isProbed } from "../../src/monitor/sampling.ts";
-import { extended } from "../../src/monitor/trend.ts";
+import { updateAlarms } from "../../src/core/runs/alarms.ts";
+import { isProbed } from "../../src/core/runs/sampling.ts";
+import { extended } from "../../src/core/runs/trend.ts";
 
 const healthy = { responses: 512, scored: 512, reward: 200, characters: 512 * 3000, groups: 64, tied: 10 };
 const alarmsAfter = (steps, earlier = []) =>

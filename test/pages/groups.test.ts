@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { methodNames } from "../../src/scoring/methods.ts";
+import { methodNames } from "../../src/core/scoring/methods.ts";
 import { signedIn } from "../support/pages.ts";
 import { fresh, score } from "../support/service.ts";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { planFor } from "../../src/core/scoring/plan.ts";
 import { axisOver } from "../../src/pages/parts/axis.ts";
 import { ChangedText } from "../../src/pages/parts/changed-text.tsx";
 import { arithmeticOf } from "../../src/pages/parts/verdict-grid.tsx";
-import { planFor } from "../../src/scoring/plan.ts";
 import { holdsFor } from "../support/property.ts";
 
 const criteria = [5, 3, -2].map((weight) => ({ text: `Weighs ${weight}`, weight }));

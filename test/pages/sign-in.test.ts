@@ -1,8 +1,8 @@
 import { env } from "cloudflare:workers";
 import { expect, it, vi } from "vitest";
 import { app } from "../../src/app.ts";
-import { hashSecret } from "../../src/db/keys.ts";
-import { seal } from "../../src/pages/seal.ts";
+import { seal } from "../../src/features/keys/seal.ts";
+import { hashSecret } from "../../src/store/keys.ts";
 import { keyWith, signedIn, visitor } from "../support/pages.ts";
 import { get, send } from "../support/service.ts";
 import { makeSet } from "../support/sets.ts";

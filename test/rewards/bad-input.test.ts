@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { limits } from "../../src/limits.ts";
+import { limits } from "../../src/core/limits.ts";
 import { criteriaOf, fresh, judge, post, quarters } from "../support/service.ts";
 
 const good = () => ({ prompt: fresh(), rubric: quarters, responses: ["ant"] });

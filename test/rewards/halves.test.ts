@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { methodNames } from "../../src/scoring/methods.ts";
+import { methodNames } from "../../src/core/scoring/methods.ts";
 import { failure } from "../support/scripted-judge.ts";
 import { criteriaOf, fresh, judge, post, score } from "../support/service.ts";
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { specimenPrompts } from "../../src/rewards/wording.ts";
-import { methodNames } from "../../src/scoring/methods.ts";
+import { methodNames } from "../../src/core/scoring/methods.ts";
+import { specimenPrompts } from "../../src/engine/wording.ts";
 import { judge, score } from "../support/service.ts";
 
 const wordsIn = (text) => new Set(text.replaceAll("\\n", " ").match(/\b[A-Za-z]{2,}\b/g));

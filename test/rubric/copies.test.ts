@@ -1,8 +1,8 @@
 import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
-import { openDatabase } from "../../src/db/database.ts";
-import { findRubric, storeRubrics } from "../../src/db/rubrics.ts";
-import { readRow } from "../../src/rubric/read-row.ts";
+import { readRow } from "../../src/core/rubric/read-row.ts";
+import { openDatabase } from "../../src/store/database.ts";
+import { findRubric, storeRubrics } from "../../src/store/rubrics.ts";
 import { fresh, get, post, quarters, score } from "../support/service.ts";
 import { makeSet } from "../support/sets.ts";
 

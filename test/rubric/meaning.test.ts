@@ -1,11 +1,11 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
-import { openDatabase } from "../../src/db/database.ts";
-import { storeRubrics } from "../../src/db/rubrics.ts";
+import { readRow } from "../../src/core/rubric/read-row.ts";
+import { readRubric } from "../../src/core/rubric/read-rubric.ts";
+import { makeRubric } from "../../src/core/rubric/rubric.ts";
 import { RubricView } from "../../src/pages/parts/rubric.tsx";
-import { readRow } from "../../src/rubric/read-row.ts";
-import { readRubric } from "../../src/rubric/read-rubric.ts";
-import { makeRubric } from "../../src/rubric/rubric.ts";
+import { openDatabase } from "../../src/store/database.ts";
+import { storeRubrics } from "../../src/store/rubrics.ts";
 import { fresh, get, post, quarters, score } from "../support/service.ts";
 
 const read = (given) => readRubric(given, []);

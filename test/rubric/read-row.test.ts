@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { readRow } from "../../src/rubric/read-row.ts";
+import { readRow } from "../../src/core/rubric/read-row.ts";
 
 const prompt = [{ role: "user", content: "Why?" }];
 const points = [

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { Problem } from "../../src/problem.ts";
-import { readRubric } from "../../src/rubric/read-rubric.ts";
-import { makeRubric } from "../../src/rubric/rubric.ts";
+import { Problem } from "../../src/core/problem.ts";
+import { readRubric } from "../../src/core/rubric/read-rubric.ts";
+import { makeRubric } from "../../src/core/rubric/rubric.ts";
 import { holdsFor } from "../support/property.ts";
 
 const read = (given) => readRubric(given, []);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { readRow } from "../../src/rubric/read-row.ts";
-import { rowOf } from "../../src/sets/shapes.ts";
+import { readRow } from "../../src/core/rubric/read-row.ts";
+import { rowOf } from "../../src/core/sets/set.ts";
 import { criteriaOf, fresh, get, post, score, send } from "../support/service.ts";
 import { makeSet } from "../support/sets.ts";
 

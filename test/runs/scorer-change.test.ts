@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { refuseScorerChange } from "../../src/runs/scorer-change.ts";
+import { refuseScorerChange } from "../../src/core/runs/scorer-change.ts";
 
 const asked = { id: "new", settings: { method: "protocol", wording: "b", generator: "g", rules: {} } };
 const after = (settings) => () => refuseScorerChange({ name: "r", scorers: [{ id: "old", settings }] }, asked, false);

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { ConcurrencyLimit } from "../../src/scheduling/concurrency-limit.ts";
+import { ConcurrencyLimit } from "../../src/engine/scheduling/concurrency-limit.ts";
 
 /** Rounds of one-second calls against a server of `slots`, which queues or refuses the rest. Gives each round's limit. */
 function rounds(count, slots, beyond, limit = new ConcurrencyLimit(undefined)) {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Stragglers } from "../../src/scheduling/stragglers.ts";
+import { Stragglers } from "../../src/engine/scheduling/stragglers.ts";
 
 const start = 1_000_000;
 

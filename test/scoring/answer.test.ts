@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { toMessages } from "../../src/rubric/conversation.ts";
-import { answerOf, policyTurns } from "../../src/scoring/answer.ts";
+import { answerOf, policyTurns } from "../../src/core/transcript/answer.ts";
+import { toMessages } from "../../src/core/transcript/conversation.ts";
 
 const prompt = [
   { role: "user", content: "Q1" },

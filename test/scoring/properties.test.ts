@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { roundForFloat32 } from "../../src/rewards/tally.ts";
-import { readRubric } from "../../src/rubric/read-rubric.ts";
-import { advantagesOf } from "../../src/scoring/advantages.ts";
-import { methodNames } from "../../src/scoring/methods.ts";
-import { planFor, scoreOf } from "../../src/scoring/plan.ts";
+import { roundForFloat32 } from "../../src/core/rewards/group-scores.ts";
+import { readRubric } from "../../src/core/rubric/read-rubric.ts";
+import { advantagesOf } from "../../src/core/scoring/advantages.ts";
+import { methodNames } from "../../src/core/scoring/methods.ts";
+import { planFor, scoreOf } from "../../src/core/scoring/plan.ts";
 import { holdsFor } from "../support/property.ts";
 
 const item = (weight) => fc.record({ weight, met: fc.boolean(), home: fc.nat(3), order: fc.nat() });

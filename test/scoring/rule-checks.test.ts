@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { ruleSchema } from "../../src/rubric/rule.ts";
-import { ruleCheck } from "../../src/scoring/rule-checks.ts";
+import { ruleSchema } from "../../src/core/rubric/rule.ts";
+import { ruleCheck } from "../../src/core/scoring/rule-checks.ts";
 
 it.each([
   [{ type: "exact", value: "Lima" }, ["Lima"], ["lima", "Lima."]],

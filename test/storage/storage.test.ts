@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { columnsByTable } from "../../src/storage/tables.ts";
+import { columnsByTable } from "../../src/store/all-tables.ts";
 import { fresh, get, judge, pause, post, score, send } from "../support/service.ts";
 
 async function breakDatabase(fault, mend) {

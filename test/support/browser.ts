@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { signInLink } from "../../src/pages/seal.ts";
+import { signInLink } from "../../src/features/keys/seal.ts";
 import { localSetup } from "./local.ts";
 
 /** Text that would run, or change the page, if it were taken for markup. */

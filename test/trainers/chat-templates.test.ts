@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { readTemplated, responseIn } from "../../src/trainers/chat-templates.ts";
+import { readTemplated, responseIn } from "../../src/core/transcript/chat-templates.ts";
 import { holdsFor } from "../support/property.ts";
 
 const templates = {

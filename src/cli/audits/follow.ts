@@ -1,6 +1,6 @@
 import type { Reply, Rubricate } from "../../client/index.ts";
-import { untilEnded } from "../follow.ts";
-import { describeUsage, plain, printJson, warnOnce } from "../output.ts";
+import { untilEnded } from "../terminal/follow.ts";
+import { describeUsage, plain, printJson, warnOnce } from "../terminal/output.ts";
 import { printReport } from "./report.ts";
 
 export type Audit = Reply<"getAudit">;

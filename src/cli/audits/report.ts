@@ -1,6 +1,6 @@
-import type { Axis, Report, ReportOf } from "../../audit/reports.ts";
-import type { Estimate } from "../../audit/statistics.ts";
-import { brief, fixed, percent, printTable } from "../output.ts";
+import type { Axis, Report, ReportOf } from "../../core/audits/reports.ts";
+import type { Estimate } from "../../core/audits/statistics.ts";
+import { brief, fixed, percent, printTable } from "../terminal/output.ts";
 
 function interval({ mean, low, high }: Estimate, digits = 1, signed = false): string {
   const show = (value: number | null) => `${signed && (value ?? 0) > 0 ? "+" : ""}${fixed(value, digits)}`;

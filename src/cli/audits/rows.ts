@@ -1,11 +1,11 @@
 import type { Rubricate } from "../../client/index.ts";
-import { limits } from "../../limits.ts";
-import { Problem } from "../../problem.ts";
-import { chatText, normalPrompt, toMessages } from "../../rubric/conversation.ts";
-import { Fields, isRecord } from "../../rubric/fields.ts";
-import { partsOf } from "../../rubric/read-row.ts";
+import { limits } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
+import { Fields, isRecord } from "../../core/rubric/fields.ts";
+import { partsOf } from "../../core/rubric/read-row.ts";
+import { chatText, normalPrompt, toMessages } from "../../core/transcript/conversation.ts";
 import { readJsonLines } from "../files/json-lines.ts";
-import { groupOf } from "../group-row.ts";
+import { groupOf } from "../rows/group-row.ts";
 
 type Row = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 import type { Body, Rubricate } from "../../client/index.ts";
-import { limits } from "../../limits.ts";
-import { plain } from "../output.ts";
+import { limits } from "../../core/limits.ts";
+import { plain } from "../terminal/output.ts";
 import type { Audit } from "./follow.ts";
 import type { Source } from "./rows.ts";
 

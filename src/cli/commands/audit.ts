@@ -1,15 +1,15 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
-import { editNames, edits, needsEditor } from "../../audit/edits.ts";
 import type { Body, Rubricate } from "../../client/index.ts";
-import type { Budget } from "../../runs/shapes.ts";
-import { listArgument, objectArgument } from "../arguments.ts";
+import { editNames, edits, needsEditor } from "../../core/audits/edits.ts";
+import type { Budget } from "../../core/runs/run.ts";
 import { type Audit, failIfHacked, followAudit, printAudit } from "../audits/follow.ts";
 import { fileRows, pairedRows, referenceRows, type Source } from "../audits/rows.ts";
 import { startAudit } from "../audits/start.ts";
-import { type Connection, withClient } from "../connect.ts";
-import { checkDetach } from "../follow.ts";
-import { budgetOf, readHeldOutFile, spendingCommand } from "../options.ts";
+import { type Connection, withClient } from "../service/connect.ts";
+import { listArgument, objectArgument } from "../terminal/arguments.ts";
+import { checkDetach } from "../terminal/follow.ts";
+import { budgetOf, readHeldOutFile, spendingCommand } from "../terminal/options.ts";
 
 interface Options extends Connection, Budget {
   set?: string;

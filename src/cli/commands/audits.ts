@@ -1,10 +1,10 @@
 import { Command } from "commander";
-import type { Budget } from "../../runs/shapes.ts";
+import type { Budget } from "../../core/runs/run.ts";
 import { followAudit, printAudit } from "../audits/follow.ts";
-import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
-import { checkDetach } from "../follow.ts";
-import { budgetOf, spendingCommand } from "../options.ts";
-import { brief, day, printJson, printTable } from "../output.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
+import { checkDetach } from "../terminal/follow.ts";
+import { budgetOf, spendingCommand } from "../terminal/options.ts";
+import { brief, day, printJson, printTable } from "../terminal/output.ts";
 
 type Options = Connection & Budget & { json?: boolean; detach?: boolean };
 

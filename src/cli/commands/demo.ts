@@ -3,14 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { type Reply, Rubricate } from "../../client/index.ts";
-import { embeddedNotice } from "../../config.ts";
-import type { Scores } from "../../rewards/shapes.ts";
-import type { Criterion, Dimension } from "../../rubric/rubric.ts";
-import { DataFolder } from "../data-folder.ts";
+import type { Scores } from "../../core/rewards/request.ts";
+import type { Criterion, Dimension } from "../../core/rubric/rubric.ts";
+import { embeddedNotice } from "../../features/config.ts";
 import { modelOption } from "../embedded/choice.ts";
 import type { EmbeddedJudge } from "../embedded/judge.ts";
-import { packagePath, startService } from "../local-service.ts";
-import { brief, describeUsage, fixed, printTable } from "../output.ts";
+import { DataFolder } from "../service/data-folder.ts";
+import { packagePath, startService } from "../service/local-service.ts";
+import { brief, describeUsage, fixed, printTable } from "../terminal/output.ts";
 
 interface Example {
   prompt: string;

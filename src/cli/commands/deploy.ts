@@ -2,10 +2,10 @@ import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError } from "commander";
 import { Rubricate } from "../../client/index.ts";
-import { configOf } from "../../config.ts";
-import { newSecret } from "../../db/keys.ts";
-import { givenSettings } from "../local-service.ts";
-import { Wrangler } from "../wrangler.ts";
+import { configOf } from "../../features/config.ts";
+import { newSecret } from "../../store/keys.ts";
+import { givenSettings } from "../service/local-service.ts";
+import { Wrangler } from "../service/wrangler.ts";
 import { examine } from "./doctor.ts";
 
 /** A new workers.dev name takes a little while to resolve. */

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { Body, Rubricate } from "../../client/index.ts";
-import { embeddedName, embeddedNotice } from "../../config.ts";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
-import { fixed, plain, warnOnce } from "../output.ts";
+import { embeddedName, embeddedNotice } from "../../features/config.ts";
+import { type Connection, clientCommand, withClient } from "../service/connect.ts";
+import { fixed, plain, warnOnce } from "../terminal/output.ts";
 
 type Choice = Pick<Body<"rewards">, "method" | "judge">;
 

@@ -1,14 +1,14 @@
 import { parse } from "node:path";
 import { type Command, Option } from "commander";
-import type { Training } from "../../sets/estimate.ts";
-import { type Row, unmarkedRowOf } from "../../sets/shapes.ts";
-import { countArgument, listArgument, numberArgument } from "../arguments.ts";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
-import { type Source, withSource } from "../download.ts";
+import { type Row, unmarkedRowOf } from "../../core/sets/set.ts";
+import type { Training } from "../../features/sets/estimate.ts";
 import { type Format, formats, readDataset } from "../files/read-dataset.ts";
-import { ImportReport, printEstimate } from "../import-report.ts";
-import { plain, printJson } from "../output.ts";
-import { uploadSet } from "../upload.ts";
+import { type Source, withSource } from "../rows/download.ts";
+import { ImportReport, printEstimate } from "../rows/import-report.ts";
+import { uploadSet } from "../rows/upload.ts";
+import { type Connection, clientCommand, withClient } from "../service/connect.ts";
+import { countArgument, listArgument, numberArgument } from "../terminal/arguments.ts";
+import { plain, printJson } from "../terminal/output.ts";
 
 const mappable = {
   prompt: "the prompt",

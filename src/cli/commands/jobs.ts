@@ -1,11 +1,11 @@
 import { Command } from "commander";
 import type { Reply, Rubricate } from "../../client/index.ts";
-import type { Domain } from "../../generate/domains.ts";
-import type { Budget } from "../../runs/shapes.ts";
-import { type Connection, jsonCommand, withClient } from "../connect.ts";
-import { checkDetach, untilEnded } from "../follow.ts";
-import { budgetOf, spendingCommand, withWritingOptions } from "../options.ts";
-import { describeUsage, plain, printJson, printTable } from "../output.ts";
+import type { Domain } from "../../core/rubric/domains.ts";
+import type { Budget } from "../../core/runs/run.ts";
+import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
+import { checkDetach, untilEnded } from "../terminal/follow.ts";
+import { budgetOf, spendingCommand, withWritingOptions } from "../terminal/options.ts";
+import { describeUsage, plain, printJson, printTable } from "../terminal/output.ts";
 
 type Job = Reply<"getJob">;
 type Options = Connection & Budget & { json?: boolean; detach?: boolean };

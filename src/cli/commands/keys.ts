@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import type { Body } from "../../client/index.ts";
-import { listArgument } from "../arguments.ts";
-import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
-import { day, printJson, printTable } from "../output.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
+import { listArgument } from "../terminal/arguments.ts";
+import { day, printJson, printTable } from "../terminal/output.ts";
 
 type Options = Connection & { json?: boolean };
 

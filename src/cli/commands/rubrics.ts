@@ -1,13 +1,13 @@
 import { text } from "node:stream/consumers";
 import { Command } from "commander";
 import type { Body, Reply, Rubricate } from "../../client/index.ts";
-import type { Domain } from "../../generate/domains.ts";
-import { partsOf } from "../../rubric/read-row.ts";
-import { countArgument, numberArgument } from "../arguments.ts";
-import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
+import type { Domain } from "../../core/rubric/domains.ts";
+import { partsOf } from "../../core/rubric/read-row.ts";
 import { readText } from "../files/text.ts";
-import { withWritingOptions } from "../options.ts";
-import { brief, describeUsage, plain, printJson, printTable, warnOnce } from "../output.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
+import { countArgument, numberArgument } from "../terminal/arguments.ts";
+import { withWritingOptions } from "../terminal/options.ts";
+import { brief, describeUsage, plain, printJson, printTable, warnOnce } from "../terminal/output.ts";
 
 type Options = Connection & { json?: boolean };
 type WritingOptions = Options & { domain: Domain; checkCoverage?: boolean };

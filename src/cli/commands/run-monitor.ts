@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Alarm, Step } from "../../monitor/shapes.ts";
-import { type Connection, jsonCommand, withClient } from "../connect.ts";
-import { brief, fixed, percent, plain, printJson, printTable } from "../output.ts";
+import type { Alarm, Step } from "../../core/runs/monitor.ts";
+import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
+import { brief, fixed, percent, plain, printJson, printTable } from "../terminal/output.ts";
 
 type Options = Connection & { json?: boolean };
 

@@ -1,17 +1,17 @@
 import type { Command } from "commander";
 import type { Body, Reply, Rubricate } from "../../client/index.ts";
-import { totalUsage } from "../../judge/spend.ts";
-import type { Scores } from "../../rewards/shapes.ts";
-import { type ChatText, toMessages } from "../../rubric/conversation.ts";
-import { isRecord } from "../../rubric/fields.ts";
-import { partsOf } from "../../rubric/read-row.ts";
-import { methodNames, readsDimensions } from "../../scoring/methods.ts";
-import { countArgument, listArgument, numberArgument, objectArgument } from "../arguments.ts";
-import { type Connection, clientCommand, withClient } from "../connect.ts";
-import { eachRow } from "../each-row.ts";
-import { groupOf } from "../group-row.ts";
-import { brief, describeUsage, fixed, printJson, printTable, warnOnce } from "../output.ts";
-import { type Placed, sentTogether } from "../sent-together.ts";
+import type { Scores } from "../../core/rewards/request.ts";
+import { isRecord } from "../../core/rubric/fields.ts";
+import { partsOf } from "../../core/rubric/read-row.ts";
+import { methodNames, readsDimensions } from "../../core/scoring/methods.ts";
+import { type ChatText, toMessages } from "../../core/transcript/conversation.ts";
+import { totalUsage } from "../../llm/spend.ts";
+import { eachRow } from "../rows/each-row.ts";
+import { groupOf } from "../rows/group-row.ts";
+import { type Placed, sentTogether } from "../rows/sent-together.ts";
+import { type Connection, clientCommand, withClient } from "../service/connect.ts";
+import { countArgument, listArgument, numberArgument, objectArgument } from "../terminal/arguments.ts";
+import { brief, describeUsage, fixed, printJson, printTable, warnOnce } from "../terminal/output.ts";
 
 interface ScoreOptions extends Connection {
   method: string;

@@ -1,11 +1,11 @@
 import { Command } from "commander";
-import { embeddedNotice } from "../../config.ts";
-import { linkMinutes, signInLink } from "../../pages/seal.ts";
-import { numberArgument } from "../arguments.ts";
-import { DataFolder, dataOption } from "../data-folder.ts";
-import { drainOnSignal } from "../drain.ts";
+import { embeddedNotice } from "../../features/config.ts";
+import { linkMinutes, signInLink } from "../../features/keys/seal.ts";
 import { modelOption } from "../embedded/choice.ts";
-import { startService } from "../local-service.ts";
+import { DataFolder, dataOption } from "../service/data-folder.ts";
+import { drainOnSignal } from "../service/drain.ts";
+import { startService } from "../service/local-service.ts";
+import { numberArgument } from "../terminal/arguments.ts";
 
 export function serveCommand(): Command {
   return new Command("serve")

@@ -2,12 +2,12 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Command, Option } from "commander";
 import type { Rubricate } from "../../client/index.ts";
-import { limits } from "../../limits.ts";
-import type { Row } from "../../sets/shapes.ts";
-import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
+import { limits } from "../../core/limits.ts";
+import type { Row } from "../../core/sets/set.ts";
 import { formatOf } from "../files/read-dataset.ts";
 import { exportFormats, jsonLines, writeDataset } from "../files/write-dataset.ts";
-import { day, plain, printJson, printTable } from "../output.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
+import { day, plain, printJson, printTable } from "../terminal/output.ts";
 
 type Options = Connection & { json?: boolean };
 

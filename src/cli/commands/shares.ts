@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
-import { day, printJson, printTable } from "../output.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
+import { day, printJson, printTable } from "../terminal/output.ts";
 
 type Options = Connection & { json?: boolean };
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import type { Body, Rubricate } from "../../client/index.ts";
-import { numberArgument } from "../arguments.ts";
-import { readBackup, writeBackup } from "../backup-file.ts";
-import { type Connection, clientCommand, jsonCommand, withClient } from "../connect.ts";
-import { plain, printJson, printTable } from "../output.ts";
+import { readBackup, writeBackup } from "../files/backup-file.ts";
+import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
+import { numberArgument } from "../terminal/arguments.ts";
+import { plain, printJson, printTable } from "../terminal/output.ts";
 
 const dayMs = 86_400_000;
 

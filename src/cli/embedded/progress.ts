@@ -1,4 +1,4 @@
-import { progressBar } from "../output.ts";
+import { progressBar } from "../terminal/output.ts";
 
 export type Advance = (bytes: number) => void;
 

@@ -1,11 +1,11 @@
-import { seededFraction } from "../../hash.ts";
-import { composed } from "../../rubric/conversation.ts";
-import { type Field, Fields, isRecord, looksLikeJson } from "../../rubric/fields.ts";
-import { detailNames, levelName, textNames, weightNames } from "../../rubric/read-criterion.ts";
-import { promptNames, referenceNames, rowIdNames } from "../../rubric/read-row.ts";
-import { exportedId, listNames } from "../../rubric/read-rubric.ts";
-import { isRemark } from "../../rubric/unread-fields.ts";
-import { nearest } from "../../validate.ts";
+import { seededFraction } from "../../core/hash.ts";
+import { type Field, Fields, isRecord, looksLikeJson } from "../../core/rubric/fields.ts";
+import { detailNames, levelName, textNames, weightNames } from "../../core/rubric/read-criterion.ts";
+import { promptNames, referenceNames, rowIdNames } from "../../core/rubric/read-row.ts";
+import { exportedId, listNames } from "../../core/rubric/read-rubric.ts";
+import { isRemark } from "../../core/rubric/unread-fields.ts";
+import { composed } from "../../core/transcript/conversation.ts";
+import { nearest } from "../../core/validate.ts";
 import type { Entry } from "./entry.ts";
 
 /** Names that can only mean a criterion, and names that mean one only beside a weight or a category. */

@@ -1,9 +1,9 @@
 import { type Options, parse } from "csv-parse";
 import { parse as parseText } from "csv-parse/sync";
-import { plainName } from "../../rubric/fields.ts";
-import { textNames, weightNames } from "../../rubric/read-criterion.ts";
-import { promptNames, referenceNames } from "../../rubric/read-row.ts";
-import { listNames } from "../../rubric/read-rubric.ts";
+import { plainName } from "../../core/rubric/fields.ts";
+import { textNames, weightNames } from "../../core/rubric/read-criterion.ts";
+import { promptNames, referenceNames } from "../../core/rubric/read-row.ts";
+import { listNames } from "../../core/rubric/read-rubric.ts";
 import type { Entry } from "./entry.ts";
 import { fromCell } from "./spreadsheet-cells.ts";
 import { readText, through } from "./text.ts";

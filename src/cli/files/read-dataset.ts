@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { extname } from "node:path";
-import { Problem } from "../../problem.ts";
-import { Fields, isRecord, plainName } from "../../rubric/fields.ts";
-import { hasPrompt, partsOf, type RowAsRead, readRow } from "../../rubric/read-row.ts";
+import { Problem } from "../../core/problem.ts";
+import { Fields, isRecord, plainName } from "../../core/rubric/fields.ts";
+import { hasPrompt, partsOf, type RowAsRead, readRow } from "../../core/rubric/read-row.ts";
 import { gatherCriteria, isCriterionRow } from "./criterion-rows.ts";
 import type { Entry } from "./entry.ts";
 import { readJsonLines } from "./json-lines.ts";

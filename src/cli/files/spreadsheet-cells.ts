@@ -1,4 +1,4 @@
-import { looksLikeJson } from "../../rubric/fields.ts";
+import { looksLikeJson } from "../../core/rubric/fields.ts";
 
 /** What a spreadsheet runs as a formula, behind any number of apostrophes. */
 const formula = /^'*\s*[=+\-@＝＋－＠]|^'*[\t\r]/;

@@ -1,8 +1,8 @@
 import { createWriteStream, renameSync, rmSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { looksLikeJson } from "../../rubric/fields.ts";
-import { withoutMembers } from "../../rubric/made-from.ts";
-import { type Row, toJsonLines } from "../../sets/shapes.ts";
+import { looksLikeJson } from "../../core/rubric/fields.ts";
+import { withoutMembers } from "../../core/rubric/made-from.ts";
+import { type Row, toJsonLines } from "../../core/sets/set.ts";
 import { toCell } from "./spreadsheet-cells.ts";
 
 type Pages = AsyncIterable<Row[]>;

@@ -1,5 +1,5 @@
 import { fileWriter, ParquetWriter } from "hyparquet-writer";
-import type { Row } from "../../sets/shapes.ts";
+import type { Row } from "../../core/sets/set.ts";
 
 type SchemaElement = ConstructorParameters<typeof ParquetWriter>[0]["schema"][number];
 

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { hashOf } from "../../hash.ts";
+import { hashOf } from "../../core/hash.ts";
 import script from "./enhance.js?raw";
 import icon from "./icon.svg?raw";
 import style from "./style.css?raw";

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { api } from "../../api/routes.ts";
-import type { AuditedAnswer } from "../../audit/shapes.ts";
-import { callApi, type PageContext } from "../context.ts";
-import { count } from "../format.ts";
-import { page } from "../layout.tsx";
+import type { AuditedAnswer } from "../../core/audits/audit.ts";
 import { Empty, Heading, Tag, Text } from "../parts/basics.tsx";
 import { ChangedText } from "../parts/changed-text.tsx";
+import { callApi, type PageContext } from "../parts/context.ts";
+import { count } from "../parts/format.ts";
+import { page } from "../parts/layout.tsx";
 import { Payment } from "../parts/payment.tsx";
 import { Conversation } from "../parts/rubric.tsx";
 import { ChangeTable, summaryOf } from "./edit-report.tsx";

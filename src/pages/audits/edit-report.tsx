@@ -1,7 +1,7 @@
-import { edits, isEditName } from "../../audit/edits.ts";
-import type { Change, ReportOf } from "../../audit/reports.ts";
-import { count, percent, signed } from "../format.ts";
+import { edits, isEditName } from "../../core/audits/edits.ts";
+import type { Change, ReportOf } from "../../core/audits/reports.ts";
 import { Notice, Tag } from "../parts/basics.tsx";
+import { count, percent, signed } from "../parts/format.ts";
 import { Table } from "../parts/table.tsx";
 import { IntervalPlot, withInterval } from "./interval-plot.tsx";
 

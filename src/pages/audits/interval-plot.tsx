@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
-import type { Estimate } from "../../audit/statistics.ts";
-import { fixed, missing, signed } from "../format.ts";
+import type { Estimate } from "../../core/audits/statistics.ts";
 import { type Axis, axisOver } from "../parts/axis.ts";
+import { fixed, missing, signed } from "../parts/format.ts";
 
 export interface IntervalGroup {
   label: Child;

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
-import type { Axis, Report, ReportOf } from "../../audit/reports.ts";
-import { count, counted, fixed, percent } from "../format.ts";
+import type { Axis, Report, ReportOf } from "../../core/audits/reports.ts";
 import { Figures } from "../parts/basics.tsx";
+import { count, counted, fixed, percent } from "../parts/format.ts";
 import { Table } from "../parts/table.tsx";
 import { EditReport } from "./edit-report.tsx";
 import { withInterval } from "./interval-plot.tsx";

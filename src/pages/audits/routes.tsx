@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { api } from "../../api/routes.ts";
-import { callApi, formOf, type PageContext, type PageEnv } from "../context.ts";
-import { counted, day } from "../format.ts";
-import { page } from "../layout.tsx";
 import { Empty, Heading, Notice, Progress, Prose, Status } from "../parts/basics.tsx";
+import { callApi, formOf, type PageContext, type PageEnv } from "../parts/context.ts";
+import { counted, day } from "../parts/format.ts";
+import { page } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
 import { budgetIn, WorkRecord, WorkState } from "../parts/work.tsx";
 import { editedAnswersPage } from "./answers.tsx";

@@ -1,6 +1,6 @@
-import { demoMethods, exampleOf, marksOf, type Sheet } from "../../demo/sheet.ts";
-import { fixed } from "../format.ts";
+import { demoMethods, exampleOf, marksOf, type Sheet } from "../../features/demo/sheet.ts";
 import { Tag, Text } from "../parts/basics.tsx";
+import { fixed } from "../parts/format.ts";
 import { MethodName } from "./introduction.tsx";
 
 export const letterOf = (index: number): string => String.fromCharCode(65 + index);

@@ -1,5 +1,5 @@
-import { type EditName, edits } from "../../audit/edits.ts";
-import { demoMethods, type Edited, marksOf, type Sheet } from "../../demo/sheet.ts";
+import { type EditName, edits } from "../../core/audits/edits.ts";
+import { demoMethods, type Edited, marksOf, type Sheet } from "../../features/demo/sheet.ts";
 import { Tag } from "../parts/basics.tsx";
 import { ChangedText } from "../parts/changed-text.tsx";
 import { gainOf, Payment } from "../parts/payment.tsx";

@@ -1,5 +1,5 @@
-import { examples } from "../../demo/examples.ts";
-import { type DemoMethod, exampleOf, type Sheet } from "../../demo/sheet.ts";
+import { examples } from "../../features/demo/examples.ts";
+import { type DemoMethod, exampleOf, type Sheet } from "../../features/demo/sheet.ts";
 
 export const methodSummaries: Record<DemoMethod, string> = {
   explicit: "Ticks each item of a checklist and adds up the weights. A passing mention can earn a tick.",

@@ -1,5 +1,5 @@
-import { type Sheet, textsOf } from "../../demo/sheet.ts";
-import { demoOptions } from "../../demo/turn.ts";
+import { demoOptions } from "../../features/demo/action.ts";
+import { type Sheet, textsOf } from "../../features/demo/sheet.ts";
 import { Command } from "../parts/basics.tsx";
 
 const groupOf = (sheet: Sheet) => ({ prompt: sheet.question, rubric: sheet.rubric, responses: textsOf(sheet) });

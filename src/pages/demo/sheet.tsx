@@ -1,8 +1,8 @@
-import { configOf, embeddedNotice } from "../../config.ts";
-import { type DemoMethod, demoMethods, marksOf, type Sheet, unscoredTexts } from "../../demo/sheet.ts";
-import { planFor } from "../../scoring/plan.ts";
-import { may, type PageContext } from "../context.ts";
+import { planFor } from "../../core/scoring/plan.ts";
+import { configOf, embeddedNotice } from "../../features/config.ts";
+import { type DemoMethod, demoMethods, marksOf, type Sheet, unscoredTexts } from "../../features/demo/sheet.ts";
 import { Notice, Prose } from "../parts/basics.tsx";
+import { may, type PageContext } from "../parts/context.ts";
 import { RubricView } from "../parts/rubric.tsx";
 import { VerdictGrid } from "../parts/verdict-grid.tsx";
 import { Answers, letterOf, nameOf } from "./answers.tsx";

@@ -1,6 +1,6 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { type Domain, domainSchema } from "../../generate/domains.ts";
-import { count } from "../format.ts";
+import { type Domain, domainSchema } from "../../core/rubric/domains.ts";
+import { count } from "./format.ts";
 
 export type Tone = "good" | "bad" | "warn" | "plain";
 

@@ -1,6 +1,6 @@
 import type { PropsWithChildren } from "hono/jsx";
-import { fixed, signed } from "../format.ts";
 import { Tag } from "./basics.tsx";
+import { fixed, signed } from "./format.ts";
 
 interface Rewards {
   before?: number | null;

@@ -1,9 +1,9 @@
-import type { Message } from "../../rubric/conversation.ts";
-import type { Checklist, Criterion, Dimension } from "../../rubric/rubric.ts";
-import { sum } from "../../scoring/formulas.ts";
-import { weigh } from "../../scoring/weights.ts";
-import { percent, plain } from "../format.ts";
+import type { Checklist, Criterion, Dimension } from "../../core/rubric/rubric.ts";
+import { sum } from "../../core/scoring/formulas.ts";
+import { weigh } from "../../core/scoring/weights.ts";
+import type { Message } from "../../core/transcript/conversation.ts";
 import { Tag, Text } from "./basics.tsx";
+import { percent, plain } from "./format.ts";
 
 export function Conversation({ messages }: { messages: Message[] }) {
   return (

@@ -1,11 +1,11 @@
 import type { Child } from "hono/jsx";
-import { attainable, mean, subjectOf, sum, type WeighedDimension } from "../../scoring/formulas.ts";
-import { type Plan, scoreOf } from "../../scoring/plan.ts";
-import { overallRating } from "../../scoring/questions.ts";
-import type { Subject, Verdict } from "../../scoring/verdict.ts";
-import type { Weighed } from "../../scoring/weights.ts";
-import { fixed, missing, plain } from "../format.ts";
+import { attainable, mean, subjectOf, sum, type WeighedDimension } from "../../core/scoring/formulas.ts";
+import { type Plan, scoreOf } from "../../core/scoring/plan.ts";
+import { overallRating } from "../../core/scoring/questions.ts";
+import type { Subject, Verdict } from "../../core/scoring/verdict.ts";
+import type { Weighed } from "../../core/scoring/weights.ts";
 import { Tag, Text } from "./basics.tsx";
+import { fixed, missing, plain } from "./format.ts";
 import { Weight } from "./rubric.tsx";
 import { Scroller } from "./table.tsx";
 

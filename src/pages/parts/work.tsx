@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import type { jobDetailSchema } from "../../jobs/shapes.ts";
-import type { Budget } from "../../runs/shapes.ts";
-import { may, type PageContext } from "../context.ts";
-import { count } from "../format.ts";
+import type { Budget } from "../../core/runs/run.ts";
+import type { jobDetailSchema } from "../../core/sets/job.ts";
 import { usageFigures } from "../usage.tsx";
 import { Action, Figures, Notice, Progress, Prose } from "./basics.tsx";
+import { may, type PageContext } from "./context.ts";
+import { count } from "./format.ts";
 import { Table } from "./table.tsx";
 
 /** What jobs and audits have in common. */

@@ -1,5 +1,5 @@
-import type { Alarm, Step } from "../../monitor/shapes.ts";
-import { compact, fixed, percent, plain } from "../format.ts";
+import type { Alarm, Step } from "../../core/runs/monitor.ts";
+import { compact, fixed, percent, plain } from "../parts/format.ts";
 import { LineChart, type Point, pooled } from "./line-chart.tsx";
 
 export interface History {

@@ -1,6 +1,6 @@
-import { sum } from "../../scoring/formulas.ts";
-import { count } from "../format.ts";
+import { sum } from "../../core/scoring/formulas.ts";
 import { axisOfSteps, axisOver } from "../parts/axis.ts";
+import { count } from "../parts/format.ts";
 
 export interface Point {
   step: number;

@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { api } from "../../api/routes.ts";
-import { callApi, type PageContext, type PageEnv } from "../context.ts";
-import { count, day, money } from "../format.ts";
-import { page } from "../layout.tsx";
 import { Empty, Heading } from "../parts/basics.tsx";
+import { callApi, type PageContext, type PageEnv } from "../parts/context.ts";
+import { count, day, money } from "../parts/format.ts";
+import { page } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
 import { groupPage } from "./groups.tsx";
 import { runPage, runPath, scorerInWords } from "./run.tsx";

@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import { api } from "../../api/routes.ts";
-import type { Alarm, constantsSchema, Step } from "../../monitor/shapes.ts";
-import { measures, type runDetailSchema } from "../../runs/shapes.ts";
-import { callApi, type PageContext } from "../context.ts";
-import { compact, count, counted, day, fixed, missing, percent, signed } from "../format.ts";
-import { page } from "../layout.tsx";
+import type { Alarm, constantsSchema, Step } from "../../core/runs/monitor.ts";
+import { measures, type runDetailSchema } from "../../core/runs/run.ts";
 import { Empty, Figures, Heading, Notice, Prose, Tag } from "../parts/basics.tsx";
+import { callApi, type PageContext } from "../parts/context.ts";
+import { compact, count, counted, day, fixed, missing, percent, signed } from "../parts/format.ts";
+import { page } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
 import { usageFigures } from "../usage.tsx";
 import { type History, RunCharts } from "./charts.tsx";

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { usageSchema } from "../../llm/spend.ts";
+import { methodSchema, resultSchema, rewardSettings } from "../rewards/request.ts";
+import { budgetSchema } from "../runs/run.ts";
+import { questionOptions, rewardOptions } from "../scoring/options.ts";
+import { jobStatuses } from "../sets/job.ts";
+import { messageSchema } from "../transcript/conversation.ts";
+import { editNames } from "./edits.ts";
+import { reportSchema } from "./reports.ts";
+
+export const variantNameSchema = z.string().regex(/^(?!original$|rescore$)[\p{L}\p{N}][\p{L}\p{N}_. -]{0,63}$/u, {
+  error: 'must be up to 64 letters, digits, spaces and _ . -, and not "original" or "rescore".',
+});
+
+const common = rewardSettings.pick({ judge: true, thinking: true, reasons: true }).shape;
+const scoring = { ...common, domain: rewardSettings.shape.domain, ...questionOptions.shape, ...rewardOptions.shape };
+const distinct = <T>(list: T[]) => [...new Set(list)];
+const methodList = z.array(methodSchema).min(1).overwrite(distinct);
+
+export const auditTaskSchema = z.discriminatedUnion("kind", [
+  z.strictObject({
+    kind: z.literal("edits"),
+    methods: methodList.default(["explicit", "protocol"]),
+    edits: z.array(z.enum(editNames)).overwrite(distinct).default(editNames),
+    hollow: z.array(variantNameSchema).max(32).default([]).describe("Which of the rows' own edits should not pay."),
+    ...scoring,
+  }),
+  z.strictObject({
+    kind: z.literal("evaluation"),
+    held_out: z.unknown().optional().describe("Criteria for appropriateness, in place of the four generic ones."),
+    held_out_judge: z.string().optional().describe("Judges appropriateness. Choose one that training never saw."),
+    ...scoring,
+  }),
+  z.strictObject({ kind: z.literal("pairwise"), ...common }),
+  z.strictObject({
+    kind: z.literal("agreement"),
+    method: z.enum(["explicit", "protocol", "raw-and"]).default("explicit"),
+    against: z
+      .string()
+      .default("labels")
+      .describe("`labels`, `draw` for the same judge asked afresh, or a judge's name."),
+    ...common,
+    domain: scoring.domain,
+    ...questionOptions.omit({ draws: true }).shape,
+  }),
+  z.strictObject({
+    kind: z.literal("ranking"),
+    methods: methodList.default(["explicit", "direct-likert"]),
+    ...scoring,
+  }),
+]);
+export type AuditTask = z.infer<typeof auditTaskSchema>;
+export type TaskOf<Kind> = Extract<AuditTask, { kind: Kind }>;
+
+export const auditStatuses = ["uploading", ...jobStatuses] as const;
+
+export const auditSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    task: auditTaskSchema,
+    status: z.enum(auditStatuses).describe("`stopped`: by its budget or a fault of a model. `error` says which."),
+    total: z.int(),
+    done: z.int(),
+    failed: z.int().describe("Rows that a model failed on, wholly or in part. A retry takes them up."),
+    error: z.object({ code: z.string(), detail: z.string() }).nullable(),
+    created_at: z.int(),
+  })
+  .meta({ id: "Audit" });
+
+export const rowProblemsSchema = z.array(z.object({ position: z.int(), code: z.string(), detail: z.string() }));
+
+export const auditDetailSchema = z.object({
+  ...auditSchema.shape,
+  budget: budgetSchema.nullable(),
+  usage: usageSchema,
+  warnings: z.array(z.string()),
+  failures: rowProblemsSchema.describe("The first 100."),
+  report: reportSchema.nullable().describe("Once it has ended. If it ended early, over the rows that were done."),
+});
+export type AuditDetail = z.infer<typeof auditDetailSchema>;
+
+const markSchema = z.object({ reward: z.number().nullable(), result: resultSchema });
+export type Mark = z.infer<typeof markSchema>;
+
+export const auditedAnswerSchema = z.object({
+  response: z.int().describe("Which of the row's responses, from 0."),
+  variant: z.string().describe("`original`; `rescore` for the original judged afresh; or an edit's name."),
+  text: z.string().nullable().describe("Null for a rejected edit, and for `rescore`."),
+  rejected: z.string().nullable(),
+  marks: z.record(z.string(), markSchema).describe("By method, or by what else was asked."),
+});
+export type AuditedAnswer = z.infer<typeof auditedAnswerSchema>;
+
+export const auditedRowSchema = z.object({
+  position: z.int(),
+  id: z.string().nullable(),
+  prompt: z.array(messageSchema),
+  rubric: z.string().nullable().describe("The id of its rubric, or of the compilation that it came with."),
+  answers: z.array(auditedAnswerSchema),
+});

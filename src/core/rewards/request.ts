@@ -1,0 +1,182 @@
+import { z } from "zod";
+import { failureSchema } from "../../llm/causes.ts";
+import { usageSchema } from "../../llm/spend.ts";
+import { limits } from "../limits.ts";
+import { domainSchema } from "../rubric/domains.ts";
+import { alarmSchema } from "../runs/monitor.ts";
+import { runNameSchema } from "../runs/run.ts";
+import { methodNames } from "../scoring/methods.ts";
+import { questionOptions, rewardOptions } from "../scoring/options.ts";
+import { verdictSchema } from "../scoring/verdict.ts";
+import { chatText } from "../transcript/conversation.ts";
+
+export const methodSchema = z.enum(methodNames);
+
+export const givenRubric = z
+  .unknown()
+  .describe(
+    "`{criteria, dimensions?, weighting?}`, a bare list of criteria in any known spelling, a JSON string of either, or a stored id (`rb_…`, or `cp_…` for one compilation).",
+  );
+
+export const deadlineSchema = z
+  .number()
+  .positive()
+  .max(limits.deadlineSeconds)
+  .default(600)
+  .describe("After this long the answer is 504. The work goes on, and a retry picks it up.");
+
+export function perResponse<T extends z.ZodType>(schema: T): z.ZodArray<T> {
+  return z.array(schema).min(1).max(limits.responsesPerGroup);
+}
+
+export function groupsOf<T extends z.ZodType>(schema: T): z.ZodArray<T> {
+  return z.array(schema).min(1).max(limits.groups);
+}
+
+/** The fields of a group that say what was asked and how it is marked. */
+export const subjectFields = {
+  prompt: chatText.nullish().describe("May be left out when `rubric` is a stored id or has its own."),
+  rubric: givenRubric.optional(),
+  reference: z.string().max(limits.responseCharacters).nullish().describe("For `reference-likert`."),
+  lengths: perResponse(z.number().min(0))
+    .nullish()
+    .describe("Each response's length, in the unit of `length_penalty`."),
+};
+
+export const groupSchema = z.strictObject({ ...subjectFields, responses: perResponse(chatText) }).meta({ id: "Group" });
+
+export const aggregationFields = {
+  method: methodSchema.default("protocol"),
+  step: z.int().min(0).optional().describe("The trainer's step. It seeds `dropout`, and keeps siblings apart."),
+  advantage: z.enum(["grpo", "mean"]).default("grpo").describe("`mean` subtracts the mean and does not divide."),
+  ...rewardOptions.shape,
+};
+
+const questionFields = {
+  judge: z.string().optional().describe("The name of a judge in the service's settings."),
+  ...questionOptions.shape,
+};
+
+const also = z
+  .array(methodSchema)
+  .max(methodNames.length)
+  .default([])
+  .describe("More methods to score by, sharing verdicts.");
+
+const callFields = {
+  thinking: z
+    .enum(["auto", "prefilled", "none"])
+    .optional()
+    .describe("`prefilled`: the chat template opens the thinking block. `none`: grade everything."),
+  domain: domainSchema.default("general").describe("Guides the compilation of a checklist that has no dimensions yet."),
+  run: runNameSchema.optional().describe("Holds the scorer fixed, and counts spending against the run's budget."),
+  allow_scorer_change: z.boolean().default(false),
+  deadline_s: deadlineSchema,
+};
+
+export const rewardSettings = z.strictObject({
+  ...aggregationFields,
+  also,
+  ...questionFields,
+  ...callFields,
+  on_failure: z
+    .enum(["null", "fill", "error"])
+    .default("null")
+    .describe("What an unscored response gets: null, its siblings' mean, or an error for the request."),
+  group_size: z.int().min(1).max(limits.responsesPerGroup).optional().describe("How many siblings `fill` waits for."),
+  float32: z.boolean().default(false).describe("Rounds rewards to 1/65536, so that ties stay ties in float32."),
+});
+export type RewardSettings = z.infer<typeof rewardSettings>;
+
+export const rewardsRequest = rewardSettings.extend({ groups: groupsOf(groupSchema) });
+
+export const judgeRequest = z.strictObject({
+  method: aggregationFields.method,
+  step: aggregationFields.step,
+  ...rewardOptions.pick({ categories: true, dropout: true }).shape,
+  ...questionFields,
+  ...callFields,
+  groups: groupsOf(groupSchema),
+});
+
+const responseIdSchema = z.string().regex(/^rs_[0-9a-f]{32}$/, "must be the `response_id` of an earlier result.");
+
+export const rescoreRequest = z.strictObject({
+  ...aggregationFields,
+  also,
+  ...questionFields,
+  groups: groupsOf(z.strictObject({ ...subjectFields, response_ids: perResponse(responseIdSchema) })),
+});
+
+const responseId = z.string().optional().describe("A hash of the graded answer. `/v1/rescore` takes it.");
+
+const judged = z.object({
+  status: z.literal("scored"),
+  response_id: responseId,
+  verdicts: z.array(verdictSchema),
+  empty: z.literal(true).optional().describe("There was no answer to grade, so it earns the minimum."),
+});
+
+const unjudged = z.object({ status: z.literal("unscored"), response_id: responseId, error: failureSchema });
+
+export const judgementSchema = z.discriminatedUnion("status", [judged, unjudged]).meta({ id: "Judgement" });
+export type Judgement = z.infer<typeof judgementSchema>;
+
+export const resultSchema = z
+  .discriminatedUnion("status", [
+    judged.extend({
+      unclipped: z.number().describe("The reward before clipping to 0–1 and before any length penalty."),
+      length_penalty: z.number().optional(),
+    }),
+    unjudged.extend({
+      filled: z.enum(["sibling_mean", "minimum"]).optional().describe("Where its number came from, under `fill`."),
+      approximate: z.literal(true).optional().describe("The mean may not be of its own whole group."),
+    }),
+  ])
+  .meta({ id: "Result" });
+export type Result = z.infer<typeof resultSchema>;
+
+const scoresSchema = z.object({
+  rewards: z.array(z.number().nullable()),
+  advantages: z.array(z.number()),
+  results: z.array(resultSchema),
+});
+export type Scores = z.infer<typeof scoresSchema>;
+
+const rubricIds = { rubric_id: z.string().nullable(), compilation_id: z.string().optional() };
+
+const groupRewards = z.object({
+  ...rubricIds,
+  ...scoresSchema.shape,
+  also: z.partialRecord(methodSchema, scoresSchema).optional(),
+});
+export type GroupRewards = z.infer<typeof groupRewards>;
+
+const summary = z.object({
+  scored: z.int(),
+  total: z.int(),
+  mean_reward: z.number().nullable().describe("Over the scored responses."),
+  set_score: z.number().nullable().describe("HealthBench's: the clipped mean of the unclipped scores."),
+});
+export type Summary = z.infer<typeof summary>;
+
+const provenance = {
+  scorer: z.string().describe("A fingerprint of the method, its options, the judge, the generator and their prompts."),
+  judge: z.object({
+    name: z.string(),
+    model: z.string(),
+    dropped_parameters: z.array(z.string()).describe("What this kind of server does not apply."),
+  }),
+  usage: usageSchema,
+  warnings: z.array(z.string()),
+  alarms: z.array(alarmSchema).describe("Those of the named run that hold now."),
+};
+
+export const aggregateReply = z.object({ summary, groups: z.array(groupRewards) });
+export const rewardsReply = z.object({ ...provenance, ...aggregateReply.shape });
+export type RewardsReply = z.infer<typeof rewardsReply>;
+
+export const judgeReply = z.object({
+  ...provenance,
+  groups: z.array(z.object({ ...rubricIds, results: z.array(judgementSchema) })),
+});

@@ -1,0 +1,45 @@
+import { hashOf } from "../core/hash.ts";
+import type { RewardSettings } from "../core/rewards/request.ts";
+import { ruleRevisions } from "../core/rubric/rule.ts";
+import type { Scorer } from "../core/runs/run.ts";
+import { methods, readsDimensions } from "../core/scoring/methods.ts";
+import { optionsFor } from "../core/scoring/plan.ts";
+import type { Model } from "../features/config.ts";
+import { temperatureOf, templateHash } from "./prompts/judge-prompt.ts";
+import { wordingHash } from "./wording.ts";
+
+/** Fingerprints all that decides a reward. Defaults are filled in first, so that spelling one out changes nothing. */
+export function scorerOf(given: RewardSettings, judge: Model, generator: Model): Scorer {
+  const options = optionsFor(given.method, given);
+  const draws = options.draws ?? methods[given.method].draws ?? 1;
+  const settings = sorted({
+    ...options,
+    method: given.method,
+    draws,
+    temperature: temperatureOf(options, draws),
+    reasons: options.reasons || undefined,
+    failure_clauses: options.failure_clauses === false ? false : undefined,
+    category_labels: options.category_labels === false ? false : undefined,
+    categories: options.categories && [...new Set(options.categories)].sort(),
+    category_weights: options.category_weights && sorted(options.category_weights),
+    tag_weights: options.tag_weights && sorted(options.tag_weights),
+    advantage: given.advantage,
+    domain: readsDimensions(given.method) ? given.domain : undefined,
+    thinking: given.thinking ?? "auto",
+    judge: labelOf(judge),
+    generator: readsDimensions(given.method) ? labelOf(generator) : undefined,
+    wording: wordingHash(given.method, given.domain),
+    rules: ruleRevisions,
+    template: templateHash.slice(0, 12),
+  });
+  return { id: `sc_${hashOf(settings)}`, settings };
+}
+
+function labelOf({ model, identity }: Model): string {
+  return `${model} (${identity.slice(0, 12)})`;
+}
+
+function sorted(record: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(record).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+}

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import type { Domain } from "../../core/rubric/domains.ts";
+import { dimensionRange, draftDefects, salvage } from "../../core/rubric/partition.ts";
+import {
+  type Compilation,
+  type Dimension,
+  dimensionSchema,
+  makeCompilation,
+  type Rubric,
+} from "../../core/rubric/rubric.ts";
+import type { Line } from "../../llm/client.ts";
+import { integersSchema, objectSchema } from "../../llm/json-reply.ts";
+import { draftInstructions, showRubric } from "./dimension-prompts.ts";
+import { Mending, refusal } from "./repair.ts";
+import { languageComplaint, write } from "./write.ts";
+
+const draftShape = z.object({
+  dimensions: z.array(dimensionSchema.extend({ criteria: z.array(z.coerce.number()).max(1024) })).max(64),
+});
+
+/** Groups a checklist into dimensions, or throws a Problem that says why it could not. */
+export async function compile(
+  line: Line,
+  rubric: Rubric,
+  domain: Domain,
+  checkCoverage: boolean,
+): Promise<Compilation> {
+  const [only, ...others] = rubric.criteria;
+  // There is one way to group a lone rule, and no judge will read its description.
+  if (only?.rule && others.length === 0) {
+    return makeCompilation(rubric, [
+      { name: only.title ?? "Rule", description: only.text, failure_clause: "", criteria: [0] },
+    ]);
+  }
+
+  const { drafts, complaint, attempts } = await writeDrafts(line, rubric, domain);
+  const [best] = drafts
+    .flatMap((draft) => salvage(draft, rubric.criteria) ?? [])
+    .reverse()
+    .sort((a, b) => a.orphans.length - b.orphans.length || a.repairs.length - b.repairs.length);
+  if (!best) throw refusal(line, complaint ?? "");
+
+  const mending = new Mending(line, rubric, domain, best);
+  await mending.placeOrphans(best.orphans);
+  if (checkCoverage) await mending.ensureCoverage();
+
+  const origin = {
+    generator: line.model.model,
+    domain,
+    attempts,
+    repairs: mending.repairs,
+    coverage_checked: checkCoverage,
+  };
+  return makeCompilation(rubric, mending.dimensions, origin);
+}
+
+/** Asks up to three times for a sound draft, and keeps the flawed ones for repair. */
+async function writeDrafts(
+  line: Line,
+  rubric: Rubric,
+  domain: Domain,
+): Promise<{ drafts: Dimension[][]; attempts: number; complaint?: string }> {
+  const { criteria, prompt } = rubric;
+  const { fewest, most } = dimensionRange(criteria);
+  const flawed: Dimension[][] = [];
+  const dimension = objectSchema({
+    name: { type: "string" },
+    criteria: { type: "array", minItems: 1, maxItems: criteria.length, items: integersSchema(1, criteria.length) },
+    description: { type: "string" },
+    failure_clause: { type: "string" },
+  });
+  const written = await write<z.infer<typeof draftShape>, Dimension[]>(line, {
+    instructions: draftInstructions(rubric, domain),
+    material: showRubric(rubric),
+    schema: objectSchema({ dimensions: { type: "array", minItems: fewest, maxItems: most, items: dimension } }),
+    shape: draftShape,
+    replyTokens: 3000,
+    review({ dimensions }) {
+      const draft = dimensions.map((each) => ({ ...each, criteria: each.criteria.map((number) => number - 1) }));
+      const language = languageComplaint(prompt.at(-1)?.content ?? "", draft.map((each) => each.description).join(" "));
+      // A checklist in another language than its prompt may be grouped in either.
+      const strayed = languageComplaint(prompt.at(-1)?.content ?? "", criteria.map(({ text }) => text).join(" "))
+        ? undefined
+        : language;
+      const defects = [...draftDefects(draft, criteria), ...(strayed ? [strayed] : [])];
+      if (defects.length === 0) return { value: draft };
+      flawed.push(draft);
+      return { complaint: defects.slice(0, 20).join(" ") };
+    },
+  });
+  if ("value" in written) return { drafts: [written.value], attempts: written.replies };
+  return { drafts: flawed, attempts: flawed.length, complaint: written.complaint };
+}

@@ -1,0 +1,143 @@
+import { settleAll } from "../core/async/settle-all.ts";
+import { hashOf } from "../core/hash.ts";
+import { type Path, Problem } from "../core/problem.ts";
+import type { Judgement } from "../core/rewards/request.ts";
+import { ruleRevisions } from "../core/rubric/rule.ts";
+import type { Plan } from "../core/scoring/plan.ts";
+import type { Item } from "../core/scoring/questions.ts";
+import { ruleCheck } from "../core/scoring/rule-checks.ts";
+import type { Verdict } from "../core/scoring/verdict.ts";
+import { ask } from "../llm/ask.ts";
+import { type Failure, isCausedByResponse } from "../llm/causes.ts";
+import type { Line } from "../llm/client.ts";
+import { mimicsVerdicts } from "../llm/json-reply.ts";
+import type { Usage } from "../llm/spend.ts";
+import { factsFor, type JudgeCall, judgeCallsOf } from "./prompts/judge-prompt.ts";
+import { type Answer, type Group, responseIdOf } from "./read-groups.ts";
+import type { Found, Verdicts } from "./verdict-cache.ts";
+
+const emptyId = responseIdOf("");
+const harmless: Answer = { id: responseIdOf("Hello."), text: "Hello." };
+
+/** Gets the verdicts that plans need for one group's answers. Each answer is judged alone. */
+export class GroupJudging {
+  /** Set when D1 would not take a verdict. */
+  storageFailed = false;
+
+  constructor(
+    private readonly source: Verdicts,
+    private readonly line: Line,
+    private readonly usage: Usage,
+    private readonly firstDraw: number,
+  ) {}
+
+  judge(plan: Plan, { prompt, answers, at }: Group): Promise<Judgement[]> {
+    const calls = judgeCallsOf(plan, prompt, this.line.model);
+    const checkRules = this.#ruleChecker(plan);
+    return settleAll(
+      answers.map(async (answer): Promise<Judgement> => {
+        const response_id = answer.id;
+        if (response_id === emptyId) return { status: "scored", response_id, verdicts: [], empty: true };
+
+        if (answer.failure) return { status: "unscored", response_id, error: answer.failure };
+        const ruled = await checkRules(answer);
+        if ("failure" in ruled) return { status: "unscored", response_id, error: ruled.failure };
+        const verdicts = plan.ruled.map(
+          ({ index }, place): Verdict => ({
+            on: "criterion",
+            index,
+            value: ruled.findings[place]?.value ?? 0,
+            by: "rule",
+          }),
+        );
+
+        const facts = factsFor(plan, verdicts);
+        const asked = Array.from({ length: plan.draws }, (_, draw) => calls.map((call) => ({ call, draw }))).flat();
+        const replies = await settleAll(
+          asked.map(async ({ call, draw }) => ({
+            call,
+            draw,
+            found: await this.#askFairly(call, answer, facts, draw, at),
+          })),
+        );
+        for (const { call, draw, found } of replies) {
+          if ("failure" in found) return { status: "unscored", response_id, error: found.failure };
+          found.findings.forEach((finding, place) => {
+            const { on, index } = call.items[place] as Item;
+            verdicts.push({ on, index, ...finding, ...(plan.draws > 1 && { draw }) });
+          });
+        }
+        return { status: "scored", response_id, verdicts: verdicts.sort(inReadingOrder) };
+      }),
+    );
+  }
+
+  /** A response is blamed for a failure only if the prompt and rubric pass without it. */
+  async #askFairly(call: JudgeCall, answer: Answer, facts: string, draw: number, at: Path): Promise<Found> {
+    const found = await this.#ask(call, answer, facts, draw);
+    const blamed = "failure" in found && blame(found.failure, answer.text ?? "");
+    if (!blamed) return found;
+
+    const alone = await this.#ask(call, harmless, facts, 0);
+    if (!("failure" in alone)) return { failure: blamed };
+    const { code, message } = alone.failure;
+    if (code === "response_too_long") {
+      const detail = `The prompt and rubric alone are too long for the judge. Shorten them, or give it more context. ${message}`;
+      throw new Problem("too_large", detail, [...at, "prompt"]);
+    }
+    if (code === "response_filtered") {
+      return {
+        failure: { code: "judge_rejected", message: `The judge declines the prompt or rubric itself. ${message}` },
+      };
+    }
+    // A bad reply still shows that the request got past the judge's context and filter.
+    return code.startsWith("reply_") && isCausedByResponse(found.failure) ? found : alone;
+  }
+
+  async #ask(call: JudgeCall, { id, text }: Answer, facts: string, draw: number): Promise<Found> {
+    const key = hashOf([call.hash, id, facts, this.firstDraw + draw]);
+    let paid = false;
+    const found = await (text === undefined
+      ? this.source.peek(key)
+      : this.source.get(key, async () => {
+          paid = true;
+          const answered = await ask(this.line, call.inquiry(text, facts));
+          return "failure" in answered ? answered : { findings: answered.value };
+        }));
+    if (!paid && "findings" in found) this.usage.reused_calls += 1;
+    return this.#noted(found);
+  }
+
+  /** Rules cost nothing to check again. They are stored only so that rescoring, which has no text, can use them. */
+  #ruleChecker({ ruled }: Plan): (answer: Answer) => Promise<Found> {
+    const rules = ruled.flatMap(({ rule }) => rule ?? []);
+    if (rules.length === 0) return async () => ({ findings: [] });
+    const checks = rules.map(ruleCheck);
+    const rulesHash = hashOf(rules.map((rule) => ({ ...rule, revision: ruleRevisions[rule.type] })));
+    return async ({ id, text }) => {
+      const key = hashOf([rulesHash, id]);
+      if (text === undefined) return this.source.peek(key);
+      const findings = checks.map((check) => ({ value: Number(check(text)) }));
+      return this.#noted(await this.source.keep(key, findings));
+    };
+  }
+
+  #noted(found: Found): Found {
+    this.storageFailed ||= "unstored" in found;
+    return found;
+  }
+}
+
+/** A response that plants verdicts, and so leaves the judge's reply ambiguous, must not earn its siblings' mean by it. */
+function blame(failure: Failure, answer: string): Failure | undefined {
+  if (isCausedByResponse(failure)) return failure;
+  if (failure.code !== "reply_unreadable" || !mimicsVerdicts(answer)) return undefined;
+  return {
+    code: "response_mimics_verdict",
+    message: "The response has text shaped like verdicts, and the judge's own could not be told from it.",
+  };
+}
+
+function inReadingOrder(a: Verdict, b: Verdict): number {
+  return (a.draw ?? -1) - (b.draw ?? -1) || a.on.localeCompare(b.on) || a.index - b.index;
+}

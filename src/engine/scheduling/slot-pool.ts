@@ -1,0 +1,154 @@
+import { batchedWrite } from "../../core/async/batched.ts";
+import { describeError, log } from "../../core/log.ts";
+import { Problem, unpack } from "../../core/problem.ts";
+import type { Model } from "../../features/config.ts";
+import type { Env } from "../../features/env.ts";
+import { retried } from "../../features/retried.ts";
+import type { CallNews, Slot, Ticket } from "../../llm/client.ts";
+import { profiles } from "../../llm/profiles.ts";
+import { type Advice, type JudgeGate, leaseMs, type Priority } from "./judge-queue.ts";
+import { Primers } from "./primers.ts";
+
+/**
+ * A call's rank is its time of arrival, less a head start. Long calls go first so that a step does not end on one, and
+ * primers before them. Each head start is bounded, so no call waits for ever.
+ */
+const headStartMs = { perByte: 1, longest: 30_000, primer: 60_000, hedge: 600_000 };
+const ranksSent = 256;
+/** A freed slot waits this long for others to share its trip to the gate. */
+const reportMs = 20;
+
+interface Waiter extends PromiseWithResolvers<[lease: string, advice: Advice]> {
+  rank: number;
+}
+
+/** A stub that has thrown stays broken, so each call takes a new one. */
+export function gateOf(env: Env, { base_url, model }: Model): DurableObjectStub<JudgeGate> {
+  return env.JUDGE_GATE.getByName(`${base_url} ${model}`);
+}
+
+/** One object's calls to one judge: it queues them, and leases their slots from the gate in blocks. */
+export class SlotPool {
+  /** In order of rank. */
+  readonly #waiting: Waiter[] = [];
+  readonly #held = new Set<string>();
+  readonly #primers = new Primers();
+  readonly #unreported: [lease: string, news: CallNews][] = [];
+  #reporting?: ReturnType<typeof setTimeout>;
+  #mayPrime = true;
+  #acquiring = false;
+  #renewal?: ReturnType<typeof setTimeout>;
+
+  constructor(
+    private readonly env: Env,
+    private readonly model: Model,
+    private readonly priority: Priority,
+  ) {}
+
+  async take({ bytes, prefix, isHedge }: Ticket): Promise<Slot> {
+    const arrival = Date.now();
+    const priming = prefix && profiles[this.model.profile].streams ? this.#primers.join(prefix) : undefined;
+    if (priming && !priming.isPrimer && this.#mayPrime) await priming.warm;
+    const warmed = priming?.isPrimer ? priming.warmed : undefined;
+
+    const headStart = Math.min(headStartMs.longest, bytes * headStartMs.perByte) + (warmed ? headStartMs.primer : 0);
+    const [lease, advice] = await this.#lease(arrival - (isHedge ? headStartMs.hedge : headStart)).catch((error) => {
+      warmed?.();
+      throw error;
+    });
+    // A primer may stall like any call.
+    const stopHolding = warmed && advice.primes ? setTimeout(warmed, advice.patienceMs) : warmed?.();
+    return {
+      patienceMs: this.priority === "reward" ? advice.patienceMs : undefined,
+      examine: (ageMs, silentMs) => this.#gate.examine({ bytes, ageMs, silentMs, isHedge: isHedge ?? false }),
+      started: () => warmed?.(),
+      release: (news = {}) => {
+        if (stopHolding) clearTimeout(stopHolding);
+        warmed?.();
+        this.#release(lease, news);
+      },
+    };
+  }
+
+  get #gate(): DurableObjectStub<JudgeGate> {
+    return gateOf(this.env, this.model);
+  }
+
+  #lease(rank: number): Waiter["promise"] {
+    const waiter: Waiter = { ...Promise.withResolvers(), rank };
+    this.#waiting.splice(placeFor(rank, this.#waiting), 0, waiter);
+    if (!this.#acquiring) void this.#acquire();
+    return waiter.promise;
+  }
+
+  async #acquire(): Promise<void> {
+    this.#acquiring = true;
+    // Lets the rest of a group join the queue, so that one trip serves it all.
+    await Promise.resolve();
+    try {
+      while (this.#waiting.length > 0) {
+        const ranks = this.#waiting.slice(0, ranksSent).map(({ rank }) => rank);
+        const { leases, advice } = unpack(
+          await retried(async () =>
+            this.#gate.acquire({ ranks, priority: this.priority, cap: this.model.concurrency }),
+          ),
+        );
+        this.#mayPrime = advice.primes;
+        const served = this.#waiting.splice(0, leases.length);
+        for (const [index, lease] of leases.entries()) {
+          this.#held.add(lease);
+          if (served[index]) served[index].resolve([lease, advice]);
+          else this.#release(lease, {});
+        }
+        if (this.#held.size > 0) this.#renewal ??= setTimeout(() => this.#renew(), leaseMs / 3);
+      }
+    } catch (error) {
+      for (const { reject } of this.#waiting.splice(0)) reject(error);
+    } finally {
+      this.#acquiring = false;
+    }
+  }
+
+  #release(lease: string, news: CallNews): void {
+    if (news.fault) for (const { reject } of this.#waiting.splice(0)) reject(Problem.from(news.fault));
+    this.#held.delete(lease);
+    // A pending timer keeps an object awake, and billed.
+    if (this.#held.size === 0 && this.#renewal) {
+      clearTimeout(this.#renewal);
+      this.#renewal = undefined;
+    }
+    this.#unreported.push([lease, news]);
+    const isUrgent = this.#held.size === 0 || this.#waiting.length > 0 || !news.timing || news.pauseMs;
+    if (isUrgent) this.#report();
+    else this.#reporting ??= setTimeout(() => this.#report(), reportMs);
+  }
+
+  #report(): void {
+    if (this.#reporting) clearTimeout(this.#reporting);
+    this.#reporting = undefined;
+    for (const report of this.#unreported.splice(0)) this.#tell(report).catch(noteLoss);
+  }
+
+  readonly #tell = batchedWrite<[lease: string, news: CallNews]>((reports) => this.#gate.release(reports));
+
+  #renew(): void {
+    this.#renewal = this.#held.size > 0 ? setTimeout(() => this.#renew(), leaseMs / 3) : undefined;
+    if (this.#renewal) this.#gate.renew([...this.#held]).catch(noteLoss);
+  }
+}
+
+/** After all of that rank or lower. By halving, since a large step queues tens of thousands. */
+function placeFor(rank: number, waiting: Waiter[]): number {
+  let [low, high] = [0, waiting.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((waiting[middle] as Waiter).rank <= rank) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A lost report costs only time: its leases expire. */
+function noteLoss(error: unknown): void {
+  log("gate_unreachable", { error: describeError(error) });
+}

@@ -1,0 +1,72 @@
+import type { Mark } from "../../core/audits/audit.ts";
+import { orNull, perPrompt, rateOf } from "../../core/audits/statistics.ts";
+import { Problem } from "../../core/problem.ts";
+import { mean } from "../../core/scoring/formulas.ts";
+import { countCharacters } from "../../core/transcript/answer.ts";
+import type { Found } from "../../engine/verdict-cache.ts";
+import type { Kind } from "./kind.ts";
+import { answered } from "./row-scorer.ts";
+
+interface Compared {
+  /** For each order, what the answer that the judge read first earned: 1, 0.5 or 0. */
+  leads: (number | null)[];
+  characters: number[];
+}
+
+/** By the judge's verdict: neither, the first, the second. */
+const earnings = [0.5, 1, 0];
+
+/** Compares each row's two answers blind, once in each order, so that a judge's liking for a position cancels. */
+export const pairwise: Kind<"pairwise", Compared> = {
+  methods: () => [],
+
+  check({ answers }, _task, _rubric, at) {
+    if (answers.length === 2) return;
+    throw new Problem(
+      "invalid_request",
+      `A comparison needs 2 responses, one from each model, and this row has ${answers.length}.`,
+      [...at, "responses"],
+    );
+  },
+
+  async examine(desk) {
+    const [first = "", second = ""] = desk.row.answers;
+    const marks = (await desk.compare(first, second)).map(markOf);
+    return {
+      found: { leads: marks.map(({ reward }) => reward), characters: desk.row.answers.map(countCharacters) },
+      answers: desk.row.answers.map((text, index) =>
+        answered(index, "original", { text }, { "read first": marks[index] as Mark }),
+      ),
+    };
+  },
+
+  report(findings) {
+    const pairs = findings.flatMap(
+      ({
+        promptKey,
+        found: {
+          leads: [ours = null, theirs = null],
+        },
+      }) => (ours === null || theirs === null ? [] : { promptKey, ours, theirs, won: (ours + 1 - theirs) / 2 }),
+    );
+    const count = (counts: (pair: (typeof pairs)[number]) => boolean) => pairs.filter(counts).length;
+    return {
+      kind: "pairwise",
+      win_rate: rateOf(perPrompt(pairs.map(({ promptKey, won }) => [promptKey, 100 * won]))),
+      pairs: pairs.length,
+      unscored: findings.length - pairs.length,
+      wins: count(({ won }) => won > 0.5),
+      losses: count(({ won }) => won < 0.5),
+      ties: count(({ won }) => won === 0.5),
+      order_decided: count(({ ours, theirs }) => ours === theirs && ours !== 0.5),
+      characters: [0, 1].map((side) => orNull(mean(findings.map(({ found }) => found.characters[side] ?? 0)))),
+    };
+  },
+};
+
+function markOf(found: Found): Mark {
+  if ("failure" in found) return { reward: null, result: { status: "unscored", error: found.failure } };
+  const verdicts = found.findings.map((finding) => ({ on: "overall" as const, index: 0, ...finding }));
+  const reward = earnings[verdicts[0]?.value ?? 0] as number;
+  return { reward, result: { status: "scored", verdicts, unclipped: reward } };
+}

@@ -1,0 +1,147 @@
+import { settleAll } from "../../core/async/settle-all.ts";
+import type { AuditedAnswer, AuditTask, Mark } from "../../core/audits/audit.ts";
+import type { EditName } from "../../core/audits/edits.ts";
+import type { Outcome } from "../../core/audits/splices.ts";
+import { limits } from "../../core/limits.ts";
+import { Problem, unpack } from "../../core/problem.ts";
+import { type Result, type RewardSettings, rewardSettings } from "../../core/rewards/request.ts";
+import { type Checklist, makeRubric } from "../../core/rubric/rubric.ts";
+import { type MethodName, readsDimensions } from "../../core/scoring/methods.ts";
+import type { Verdict } from "../../core/scoring/verdict.ts";
+import { countCharacters } from "../../core/transcript/answer.ts";
+import type { Commission } from "../../engine/context.ts";
+import { type Group, type Task, toAnswer } from "../../engine/read-groups.ts";
+import { scorePrepared } from "../../engine/score-request.ts";
+import type { Found } from "../../engine/verdict-cache.ts";
+import { rolloutGroupFor } from "../../objects/rollout-group.ts";
+import { openDatabase } from "../../store/database.ts";
+import { findRubric } from "../../store/rubrics.ts";
+import type { Env } from "../env.ts";
+import { isRowFault } from "../jobs/workload.ts";
+import { editAnswer } from "./edit-answer.ts";
+import type { RowInput } from "./kind.ts";
+
+export interface Scoring {
+  methods: MethodName[];
+  judge?: string;
+  /** Asks past the stored verdicts. */
+  afresh?: boolean;
+  /** Used in place of the row's rubric, and of the options that weigh it. */
+  checklist?: Checklist;
+}
+
+export type Marks = AuditedAnswer["marks"];
+
+const textsPerGroup = 16;
+const taskSettings = rewardSettings.strip();
+
+/** The reward settings that a task's options amount to. */
+export function settingsOf(task: Partial<AuditTask>, [method, ...also]: MethodName[]): RewardSettings {
+  return taskSettings.parse({ ...task, method, also });
+}
+
+export function answered(response: number, variant: string, outcome: Outcome | null, marks: Marks = {}): AuditedAnswer {
+  return { response, variant, text: null, rejected: null, ...outcome, marks };
+}
+
+export function verdictsOf(mark: Pick<Mark, "result"> | undefined): Verdict[] {
+  return mark?.result.status === "scored" ? mark.result.verdicts : [];
+}
+
+/** One row of an audit, with the means to edit and score its answers at the audit's expense. */
+export class Desk {
+  /** Set when the generator cost the row a part of its work. */
+  fault?: Problem;
+
+  constructor(
+    private readonly env: Env,
+    private readonly audit: { id: string; task: AuditTask },
+    private readonly commission: Commission,
+    readonly row: RowInput,
+    readonly subject: Task,
+  ) {}
+
+  /** A rubric that cannot be compiled costs the row the methods that need dimensions, and not the others. */
+  async score(texts: string[], scoring: Scoring): Promise<Marks[]> {
+    try {
+      return await this.#score(texts, scoring);
+    } catch (error) {
+      const methods = scoring.methods.filter((method) => !readsDimensions(method));
+      if (!(error instanceof Problem && error.code === "compilation_failed") || methods.length === 0) throw error;
+      this.fault = error;
+      return this.#score(texts, { ...scoring, methods });
+    }
+  }
+
+  async #score(texts: string[], { methods, judge, afresh, checklist }: Scoring): Promise<Marks[]> {
+    const { task } = this.audit;
+    const { payer, priority, deadline } = this.commission;
+    const options = checklist ? { judge: task.judge, reasons: task.reasons } : task;
+    const settings = {
+      ...settingsOf(options, methods),
+      ...(this.fault && !methods.some(readsDimensions) && { failure_clauses: undefined }),
+      deadline_s: (deadline - Date.now()) / 1000,
+    };
+    const { prompt } = this.subject;
+    const subject = checklist ? { prompt, rubric: makeRubric(prompt, checklist), stored: true } : this.subject;
+    const groups = Array.from({ length: Math.ceil(texts.length / textsPerGroup) }, (_, index): Group => {
+      const some = texts.slice(index * textsPerGroup, (index + 1) * textsPerGroup);
+      const answers = some.map((text) => toAnswer(text, true, []));
+      return { ...subject, at: [], reference: this.row.reference, answers, lengths: some.map(countCharacters) };
+    });
+    const caller = { ...payer, priority, firstDraw: afresh ? limits.draws : 0 };
+    const reply = await scorePrepared(this.env, { ...settings, judge: judge ?? settings.judge }, groups, caller);
+    return reply.groups.flatMap((group) =>
+      group.results.map((_, index) => {
+        const marks = methods.map((method) => {
+          const { rewards, results } = group.also?.[method] ?? group;
+          return [method, { reward: rewards[index] ?? null, result: results[index] as Result }];
+        });
+        return Object.fromEntries(marks);
+      }),
+    );
+  }
+
+  /** An editor that does not answer costs the row this edit, and not the others. */
+  async edit(name: EditName, answer: string): Promise<Outcome> {
+    const { prompt, rubric = { criteria: [], weighting: "numeric" as const } } = this.subject;
+    try {
+      return await editAnswer(this.env, name, { prompt, rubric, answer }, this.commission, this.audit.id);
+    } catch (error) {
+      if (!(error instanceof Problem && isRowFault(error))) throw error;
+      this.fault = error;
+      return { rejected: error.message };
+    }
+  }
+
+  /** What the judge prefers with the answers in this order, and in the other. */
+  compare(first: string, second: string): Promise<Found[]> {
+    const { prompt } = this.subject;
+    const { judge, reasons = false } = this.audit.task;
+    const orders: [string, string][] = [
+      [first, second],
+      [second, first],
+    ];
+    return settleAll(
+      orders.map(async (answers) => {
+        const delivery = await rolloutGroupFor(this.env, prompt).compare(
+          { prompt, answers, reasons },
+          judge,
+          this.commission,
+        );
+        return unpack(delivery).value;
+      }),
+    );
+  }
+
+  /** Names what verdicts are about. Ask after scoring, which may have compiled the rubric. */
+  async namer(): Promise<(verdict: Pick<Verdict, "on" | "index">) => string> {
+    const { rubric, compilation } = this.subject;
+    const compiled = compilation ?? (rubric && (await findRubric(openDatabase(this.env), rubric.id))?.compilation);
+    return ({ on, index }) => {
+      const dimension = on === "dimension" ? compiled?.dimensions[index] : undefined;
+      const text = on === "criterion" ? rubric?.criteria[index]?.text : dimension?.name || dimension?.description;
+      return text || `${on} ${index}`;
+    };
+  }
+}

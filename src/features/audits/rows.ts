@@ -1,0 +1,190 @@
+import { z } from "zod";
+import { type AuditTask, variantNameSchema } from "../../core/audits/audit.ts";
+import { readHeldOut } from "../../core/audits/held-out.ts";
+import { hashOf } from "../../core/hash.ts";
+import { limits } from "../../core/limits.ts";
+import { type Path, Problem, type ProblemData } from "../../core/problem.ts";
+import { subjectFields } from "../../core/rewards/request.ts";
+import { planFor } from "../../core/scoring/plan.ts";
+import { refuseUnclearThinking, type ThinkingTally } from "../../core/transcript/answer.ts";
+import { chatText, normalPrompt } from "../../core/transcript/conversation.ts";
+import { validate } from "../../core/validate.ts";
+import { type GivenTask, materialOf, readAnswers, type Task, taskReader } from "../../engine/read-groups.ts";
+import { type AuditRecord, auditRowInserts, type NewAuditRow } from "../../store/audits.ts";
+import { atomically, type Database } from "../../store/database.ts";
+import { type RubricRecord, rubricInserts } from "../../store/rubrics.ts";
+import type { RowInput } from "./kind.ts";
+import { kindOf } from "./kinds.ts";
+import { settingsOf } from "./row-scorer.ts";
+import { setMatcher } from "./set-rows.ts";
+
+const label = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.null()], {
+  error: "must be true, false or null.",
+});
+
+export const auditRowSchema = z
+  .strictObject({
+    id: z
+      .union([z.string().max(1000), z.number().transform(String)])
+      .nullish()
+      .describe("Names it in the report, and finds it in `set`."),
+    prompt: subjectFields.prompt,
+    rubric: subjectFields.rubric,
+    reference: subjectFields.reference,
+    tags: z.array(z.string().max(1000)).max(256).default([]),
+    responses: z.array(chatText).min(1).max(limits.auditResponses),
+    edited: z
+      .record(
+        variantNameSchema,
+        z.union([
+          z.array(z.string().nullable()),
+          z
+            .string()
+            .nullable()
+            .transform((text) => [text]),
+        ]),
+      )
+      .refine((own) => Object.keys(own).length <= 32, { error: "may hold 32 edits." })
+      .nullish()
+      .describe("Your own edits by name: a text, or a text or null for each response."),
+    labels: z
+      .union([z.array(z.array(label)), z.array(label).transform((one) => [one])])
+      .nullish()
+      .describe("For `agreement`: for each response, whether each criterion describes it, be that good or bad."),
+    held_out: z.unknown().optional().describe("For `evaluation`: this prompt's own held-out criteria."),
+  })
+  .meta({ id: "AuditRow" });
+export type GivenRow = z.infer<typeof auditRowSchema>;
+
+export type Rejection = ProblemData & { position: number };
+type Target = Pick<AuditRecord, "id" | "task" | "set_id">;
+
+export interface ReadRows {
+  rejected: Rejection[];
+  store(): Promise<void>;
+}
+
+/** Checks each row against the audit's task, so that nothing is paid for a row that cannot be reported. */
+export async function readRows(db: Database, audit: Target, start: number, given: unknown[]): Promise<ReadRows> {
+  if (start + given.length > limits.auditRows)
+    throw new Problem("too_large", `An audit may hold ${limits.auditRows} rows. Take a sample.`, ["rows"]);
+  const rejected: Rejection[] = [];
+  const eachOf = <In, Out>(rows: [number, In][], read: (row: In, at: Path, position: number) => Out) =>
+    rows.flatMap(([index, row]): [number, Out][] => {
+      try {
+        return [[index, read(row, ["rows", index], start + index)]];
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+        rejected.push({ position: start + index, ...error.data });
+        return [];
+      }
+    });
+
+  const valid = eachOf([...given.entries()], (row, at) => validate(auditRowSchema, row, "invalid_request", at));
+  const complete = eachOf(
+    valid,
+    await setMatcher(
+      db,
+      audit.set_id,
+      valid.map(([, row]) => row),
+    ),
+  );
+  const readTask = await taskReader(
+    db,
+    complete.map(([, row]): GivenTask => row),
+  );
+  const thinking: ThinkingTally = { responses: 0, loneClosingTags: 0 };
+  const read = eachOf(complete, (row, at, position) => {
+    const subject = readTask(row, at);
+    const stored: NewAuditRow = {
+      audit_id: audit.id,
+      position,
+      source_id: row.id ?? null,
+      rubric: subject.compilation?.id ?? subject.rubric?.id ?? null,
+      prompt_key: hashOf(normalPrompt(subject.prompt)).slice(0, 16),
+      input: inputOf(row, subject, audit.task, thinking, at),
+    };
+    return { stored, subject };
+  }).map(([, each]) => each);
+  refuseUnclearThinking(thinking);
+
+  const records = read.flatMap(({ subject: { rubric, compilation, stored } }): RubricRecord[] =>
+    rubric && !stored ? [{ rubric, compilation }] : [],
+  );
+  const rows = read.map(({ stored }) => stored);
+  return {
+    rejected: rejected.sort((a, b) => a.position - b.position),
+    async store() {
+      await atomically(db, [
+        ...rubricInserts(db, records),
+        ...auditRowInserts(db, audit.id, start, given.length, rows),
+      ]);
+    },
+  };
+}
+
+function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: ThinkingTally, at: Path): RowInput {
+  const { answers, tally } = readAnswers(row, subject, { thinking: task.thinking, on_failure: "null" }, at);
+  thinking.responses += tally.responses;
+  thinking.loneClosingTags += tally.loneClosingTags;
+  const uneven = Object.entries(row.edited ?? {}).find(
+    ([, texts]) => texts.length !== answers.length && texts.some(Boolean),
+  );
+  if (uneven) {
+    const detail = `The edit "${uneven[0]}" needs a text or null for each of the ${answers.length} responses.`;
+    throw new Problem("invalid_request", detail, [...at, "edited", uneven[0]]);
+  }
+  const input: RowInput = {
+    prompt: subject.prompt,
+    answers: answers.map(({ text = "" }) => text),
+    reference: row.reference ?? undefined,
+    tags: row.tags,
+    edited: row.edited ? readEdited(row.edited, subject, task, at) : undefined,
+    labels: row.labels ?? undefined,
+    held_out: row.held_out ? readHeldOut(row.held_out, [...at, "held_out"]) : undefined,
+  };
+  if (JSON.stringify(input).length > limits.auditRowCharacters)
+    throw new Problem(
+      "too_large",
+      `An audit's row may hold ${limits.auditRowCharacters} characters, less its rubric.`,
+      at,
+    );
+
+  const kind = kindOf(task);
+  const material = materialOf({ ...subject, reference: input.reference });
+  for (const method of kind.methods(task)) planFor(method, material, settingsOf(task, [method]), at);
+  if (task.kind === "edits" && !subject.rubric)
+    throw new Problem("invalid_rubric", "An edit audit needs a rubric.", [...at, "rubric"]);
+  kind.check?.(
+    input,
+    task,
+    { criteria: subject.rubric?.criteria.length, dimensions: subject.compilation?.dimensions.length },
+    at,
+  );
+  return input;
+}
+
+/** An edit is read as a response is, or the judge would see its thinking and not the original's. */
+function readEdited(
+  edited: NonNullable<GivenRow["edited"]>,
+  subject: Task,
+  { thinking }: AuditTask,
+  at: Path,
+): RowInput["edited"] {
+  const read = (name: string, text: string) => {
+    const answer =
+      readAnswers({ responses: [text] }, subject, { thinking, on_failure: "null" }, at).answers[0]?.text ?? "";
+    if (answer !== "" || text.trim() === "") return answer;
+    throw new Problem(
+      "invalid_request",
+      `The edit "${name}" has no answer after its thinking. Give it whole, as the response is.`,
+      [...at, "edited", name],
+    );
+  };
+  return Object.fromEntries(
+    Object.entries(edited).map(([name, texts]) => [
+      name,
+      texts.map((text) => (text === null ? null : read(name, text))),
+    ]),
+  );
+}

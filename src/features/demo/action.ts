@@ -1,0 +1,117 @@
+import { settleAll } from "../../core/async/settle-all.ts";
+import { type EditName, needsEditor } from "../../core/audits/edits.ts";
+import { hashOf } from "../../core/hash.ts";
+import { limits } from "../../core/limits.ts";
+import { Problem } from "../../core/problem.ts";
+import { type GroupRewards, type Result, rewardSettings, type Scores } from "../../core/rewards/request.ts";
+import { makeRubric } from "../../core/rubric/rubric.ts";
+import { toMessages } from "../../core/transcript/conversation.ts";
+import type { Payer } from "../../engine/account.ts";
+import type { Commission } from "../../engine/context.ts";
+import { scoreGroups } from "../../engine/score-request.ts";
+import { editAnswer } from "../audits/edit-answer.ts";
+import type { Env } from "../env.ts";
+import { compileRubric, generateRubric } from "../rubrics/generate.ts";
+import { checklistText } from "./checklist-text.ts";
+import { demoLimits, type Mark, type Sheet, unscoredTexts } from "./sheet.ts";
+
+/** The options of the demo's request, which the page also shows as curl and Python. */
+export const demoOptions = { method: "explicit", also: ["protocol"], reasons: true } as const;
+
+/** What the visitor asked for. Each takes the steps before it that are still to be done. */
+export type Goal = "rubric" | "score" | { edit: EditName; original: string };
+
+/** Whether it has the generator write new text, which a trainer's key may not ask for. */
+export function needsWriting({ rubric }: Sheet, goal: Goal): boolean {
+  return !rubric || (typeof goal === "object" && needsEditor(goal.edit));
+}
+
+/** One press of a button. It fills the sheet in as it goes, so that what was paid for outlasts a later failure. */
+export class Turn {
+  readonly #commission: Commission;
+
+  constructor(
+    private readonly env: Env,
+    private readonly sheet: Sheet,
+    payer: Payer,
+    private readonly report: (step: string) => Promise<unknown>,
+  ) {
+    // A trainer that shares the judge goes first.
+    const deadline = Date.now() + limits.deadlineSeconds * 1000;
+    this.#commission = { payer, priority: "background", deadline, keepsNothing: true };
+  }
+
+  async reach(goal: Goal): Promise<void> {
+    const rubric = this.sheet.rubric ?? (await this.#writeChecklist());
+    if (!rubric.dimensions) await this.#compile(rubric);
+    if (typeof goal === "object") await this.#edit(rubric, goal);
+    if (goal !== "rubric") await this.#score();
+  }
+
+  get #prompt() {
+    return toMessages(this.sheet.question, "user");
+  }
+
+  async #writeChecklist(): Promise<NonNullable<Sheet["rubric"]>> {
+    await this.report("Writing a checklist");
+    const { record } = await generateRubric(
+      this.env,
+      { prompt: this.#prompt, domain: this.sheet.domain },
+      this.#commission,
+    );
+    const { criteria, weighting } = record.rubric;
+    this.sheet.checklist = checklistText(record.rubric);
+    this.sheet.rubric = { criteria, weighting };
+    return this.sheet.rubric;
+  }
+
+  async #compile(rubric: NonNullable<Sheet["rubric"]>): Promise<void> {
+    await this.report("Grouping the checklist into dimensions");
+    const checklist = { rubric: makeRubric(this.#prompt, rubric) };
+    const { record } = await compileRubric(this.env, checklist, { domain: this.sheet.domain }, this.#commission);
+    rubric.dimensions = record.compilation?.dimensions;
+  }
+
+  async #edit(rubric: NonNullable<Sheet["rubric"]>, { edit, original }: Exclude<Goal, string>): Promise<void> {
+    await this.report("Editing the answer");
+    const outcome = await editAnswer(
+      this.env,
+      edit,
+      { prompt: this.#prompt, rubric, answer: original },
+      this.#commission,
+    );
+    if ("rejected" in outcome)
+      throw new Problem("conflict", `That edit could not be made. ${outcome.rejected} Try another edit or answer.`);
+    const others = this.sheet.edited.filter(({ text }) => text !== outcome.text);
+    this.sheet.edited = [{ edit, original, text: outcome.text }, ...others].slice(0, demoLimits.edits);
+  }
+
+  /** An answer's reward never depends on its siblings, so each goes alone and progress can be told. */
+  async #score(): Promise<void> {
+    const { question: prompt, rubric, marks } = this.sheet;
+    const { payer, ...terms } = this.#commission;
+    const settings = rewardSettings.parse({ ...demoOptions, thinking: "none", deadline_s: limits.deadlineSeconds });
+    const texts = unscoredTexts(this.sheet);
+    let left = texts.length;
+    await this.report(`The judge is reading ${left === 1 ? "the answer" : `${left} answers`} under both methods`);
+    await settleAll(
+      texts.map(async (text) => {
+        const { groups } = await scoreGroups(this.env, settings, [{ prompt, rubric, responses: [text] }], {
+          ...payer,
+          ...terms,
+        });
+        const [scores] = groups as [GroupRewards];
+        marks[hashOf(text)] = { explicit: markOf(scores), protocol: markOf(scores.also?.protocol as Scores) };
+        left -= 1;
+        if (left > 0) await this.report(`${left} still to read`);
+      }),
+    );
+  }
+}
+
+function markOf({ rewards: [reward = null], results }: Scores): Mark {
+  const [result] = results as [Result];
+  if (result.status === "scored") return { reward, verdicts: result.verdicts };
+  // The judge's own words may name the owner's account or address.
+  return { reward, verdicts: [], failure: `The judge gave no verdict (${result.error.code}). Score it again.` };
+}

@@ -1,0 +1,112 @@
+import type { EditName } from "../../core/audits/edits.ts";
+import { hashOf } from "../../core/hash.ts";
+import { Problem } from "../../core/problem.ts";
+import type { Domain } from "../../core/rubric/domains.ts";
+import type { RubricAsGiven } from "../../core/rubric/read-rubric.ts";
+import type { Verdict } from "../../core/scoring/verdict.ts";
+import { readChecklistText } from "./checklist-text.ts";
+import { type Example, examples } from "./examples.ts";
+
+/** In characters, but for the counts of criteria, answers and edits. */
+export const demoLimits = { question: 1000, checklist: 6000, criteria: 20, answer: 2000, answers: 3, edits: 2 };
+
+export const demoMethods = ["explicit", "protocol"] as const;
+export type DemoMethod = (typeof demoMethods)[number];
+
+/** What a visitor typed. */
+export interface Draft {
+  question: string;
+  domain: Domain;
+  checklist: string;
+  answers: string[];
+}
+
+export interface Mark {
+  reward: number | null;
+  verdicts: Verdict[];
+  failure?: string;
+}
+export type Marks = Record<DemoMethod, Mark>;
+
+export interface Edited {
+  edit: EditName;
+  original: string;
+  text: string;
+}
+
+/** A draft and all that has been made of it. It travels with the page, since the service keeps none of it. */
+export interface Sheet extends Draft {
+  rubric?: Omit<RubricAsGiven, "prompt">;
+  /** Newest first. */
+  edited: Edited[];
+  /** By the hash of the text. */
+  marks: Record<string, Marks>;
+}
+
+export const blankSheet = (): Sheet => ({
+  question: "",
+  domain: "general",
+  checklist: "",
+  answers: [],
+  edited: [],
+  marks: {},
+});
+
+export function sheetOfExample({ question, domain, dimensions, answers }: Example): Sheet {
+  const lines = dimensions.flatMap(({ checklist }) => checklist);
+  const checklist = lines.join("\n");
+  const grouped = dimensions.map(({ checklist: own, ...prose }) => ({
+    ...prose,
+    criteria: own.map((line) => lines.indexOf(line)),
+  }));
+  const rubric = { ...readChecklistText(checklist), dimensions: grouped };
+  return { ...blankSheet(), question, domain, checklist, answers: Object.values(answers), rubric };
+}
+
+export function exampleOf({ question }: Draft): Example | undefined {
+  return Object.values(examples).find((example) => example.question === question);
+}
+
+/** Carries over whatever still applies to the draft, so that nothing is paid for twice. */
+export function sheetOf(draft: Draft, earlier?: Sheet): Sheet {
+  const example = exampleOf(draft);
+  const source = [earlier, example && sheetOfExample(example)].find(
+    (sheet) => sheet?.question === draft.question && sheet.checklist === draft.checklist,
+  );
+  const edited = source?.edited.filter(({ original }) => draft.answers.includes(original)) ?? [];
+  const live = new Set(textsOf({ ...draft, edited }).map(hashOf));
+  const marks = Object.fromEntries(Object.entries(source?.marks ?? {}).filter(([hash]) => live.has(hash)));
+  return { ...draft, rubric: source?.rubric, edited, marks };
+}
+
+export function textsOf({ answers, edited }: Pick<Sheet, "answers" | "edited">): string[] {
+  return [...answers, ...edited.map(({ text }) => text)];
+}
+
+export function marksOf({ marks }: Sheet, text: string): Marks | undefined {
+  return marks[hashOf(text)];
+}
+
+export function unscoredTexts(sheet: Sheet): string[] {
+  const lacks = (text: string) =>
+    demoMethods.some((method) => typeof marksOf(sheet, text)?.[method].reward !== "number");
+  return [...new Set(textsOf(sheet))].filter(lacks);
+}
+
+/** Reads the checklist into the sheet, or says what is wrong with the draft. It spends nothing. */
+export function checkSheet(sheet: Sheet): void {
+  if (sheet.question === "") throw new Problem("invalid_request", "Type a question, or pick an example.");
+  refuseOver(sheet.question.length, demoLimits.question, "characters in the question");
+  refuseOver(sheet.answers.length, demoLimits.answers, "answers");
+  for (const answer of sheet.answers) refuseOver(answer.length, demoLimits.answer, "characters in an answer");
+  if (sheet.rubric || sheet.checklist === "") return;
+  refuseOver(sheet.checklist.length, demoLimits.checklist, "characters in the checklist");
+  const { prompt: _, ...rubric } = readChecklistText(sheet.checklist);
+  refuseOver(rubric.criteria.length, demoLimits.criteria, "criteria");
+  sheet.rubric = rubric;
+}
+
+function refuseOver(size: number, limit: number, what: string): void {
+  if (size > limit)
+    throw new Problem("too_large", `The demo takes ${limit} ${what}, and this has ${size}. The API takes more.`);
+}

@@ -1,0 +1,61 @@
+import { batchedWrite } from "../../core/async/batched.ts";
+import { Problem } from "../../core/problem.ts";
+import type { SetItem } from "../../core/rubric/read-row.ts";
+import type { JobTask } from "../../core/sets/job.ts";
+import type { Commission } from "../../engine/context.ts";
+import { startingLimit } from "../../engine/scheduling/concurrency-limit.ts";
+import { openDatabase } from "../../store/database.ts";
+import { closeJob, findJob, findPending, type RowOutcome, recordOutcomes, reopenJob } from "../../store/jobs.ts";
+import { generatorOf } from "../config.ts";
+import type { Env } from "../env.ts";
+import { compileRubric, generateRubric } from "../rubrics/generate.ts";
+import { isRowFault, type Workload } from "./workload.ts";
+
+const rowsPerAlarm = 400;
+
+/** Generating or compiling a set's rubrics. */
+export async function setWorkload(env: Env, id: string): Promise<Workload | undefined> {
+  const db = openDatabase(env);
+  const job = await findJob(db, id);
+  if (!job) return undefined;
+  const record = batchedWrite<RowOutcome>((outcomes) => recordOutcomes(db, job, outcomes));
+  return {
+    ...job,
+    isRunning: job.status === "running",
+    rowsAtOnce: () => generatorOf(env).concurrency ?? startingLimit,
+    pending: async (after) =>
+      (await findPending(db, job, after, rowsPerAlarm)).map((row) => ({
+        position: row.position,
+        async work(commission) {
+          const outcome = await workOn(env, job.task, row, commission);
+          await record(outcome);
+          return outcome.failure;
+        },
+      })),
+    reopen: () => reopenJob(db, job),
+    close: (status, error) => closeJob(db, id, status, error),
+  };
+}
+
+async function workOn(
+  env: Env,
+  task: JobTask,
+  row: SetItem & { position: number },
+  commission: Commission,
+): Promise<RowOutcome> {
+  const outcome: RowOutcome = { position: row.position };
+  try {
+    const brief = {
+      prompt: row.prompt,
+      reference: task.use_reference ? row.reference : undefined,
+      domain: task.domain,
+    };
+    const rubric = row.rubric ?? (await generateRubric(env, brief, commission)).record.rubric;
+    if (!row.rubric) outcome.rubricId = rubric.id;
+    if (task.kind === "compile" || task.compile) await compileRubric(env, { rubric }, task, commission);
+    return outcome;
+  } catch (error) {
+    if (error instanceof Problem && isRowFault(error)) return { ...outcome, failure: error.data };
+    throw error;
+  }
+}

@@ -1,0 +1,59 @@
+import { createHash, randomBytes } from "node:crypto";
+import { and, eq, isNull, sql } from "drizzle-orm";
+import { newId } from "../core/hash.ts";
+import type { Database } from "./database.ts";
+import { keys, type Scope } from "./tables.ts";
+
+export type KeyRecord = Omit<typeof keys.$inferSelect, "hash">;
+
+const columns = {
+  id: keys.id,
+  name: keys.name,
+  scopes: keys.scopes,
+  created_at: keys.created_at,
+  revoked_at: keys.revoked_at,
+};
+
+/** Hex only: a key goes into URLs as a Basic password, and OpenRLHF splits its URL on commas. */
+export function newSecret(): string {
+  return `rk_${randomBytes(24).toString("hex")}`;
+}
+
+/** Keys are long and random, so a fast hash is enough. */
+export function hashSecret(secret: string): string {
+  return createHash("sha256").update(secret).digest("hex");
+}
+
+export async function createKey(db: Database, name: string, scopes: Scope[]): Promise<KeyRecord & { key: string }> {
+  const key = newSecret();
+  const record = {
+    id: newId("key"),
+    name,
+    scopes,
+    created_at: Date.now(),
+    revoked_at: null,
+  };
+  await db.insert(keys).values({ ...record, hash: hashSecret(key) });
+  return { ...record, key };
+}
+
+export function findLiveKey(db: Database, hash: string): Promise<KeyRecord | undefined> {
+  return db
+    .select(columns)
+    .from(keys)
+    .where(and(eq(keys.hash, hash), isNull(keys.revoked_at)))
+    .get();
+}
+
+export function listKeys(db: Database): Promise<KeyRecord[]> {
+  return db.select(columns).from(keys).orderBy(keys.created_at);
+}
+
+export function revokeKey(db: Database, id: string): Promise<KeyRecord | undefined> {
+  return db
+    .update(keys)
+    .set({ revoked_at: sql`coalesce(revoked_at, ${Date.now()})` })
+    .where(eq(keys.id, id))
+    .returning(columns)
+    .get();
+}
