@@ -2,7 +2,7 @@ import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-worker
 import { defineConfig } from "vitest/config";
 import { settings } from "./test/support/settings.ts";
 
-const inNode = ["test/cli/**/*.test.ts", "test/demo/crowd.test.ts"];
+const inNode = ["test/cli/**/*.test.ts"];
 const inBrowser = "test/browser/**/*.test.ts";
 
 export default defineConfig({

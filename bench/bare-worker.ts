@@ -1,5 +1,5 @@
 // The least that a Worker can do for a reward: one streamed call a response. No key, check, queue, retry or storage.
-import { type Group, rewardFrom } from "./workload.ts";
+import { type Group, rewardFrom } from "../harness/simulator/workload.ts";
 
 // The local runtime binds these, though nothing here calls them.
 export { Job, JudgeGate, RolloutGroup, Run } from "../src/index.ts";

@@ -1,7 +1,7 @@
+import type { Service } from "../harness/local.ts";
+import { type Group, itemsOf, type Method, rewardFrom, type Verdicts } from "../harness/simulator/workload.ts";
 import type { Reply } from "../src/client/index.ts";
 import { eachAtOnce, post } from "./http.ts";
-import type { Service } from "./local.ts";
-import { type Group, itemsOf, type Method, rewardFrom, type Verdicts } from "./workload.ts";
 
 export const arrivals = ["step", "group", "response"] as const;
 export type Arrival = (typeof arrivals)[number];

@@ -1,11 +1,11 @@
 // Times each feature over HTTP, by the command and by the Python client, with a judge that answers at once.
 import { execFile, execFileSync } from "node:child_process";
 import { parseArgs, promisify } from "node:util";
-import { type Case, cases, explicit, type Material, rowsOf } from "./features/cases.ts";
+import { cli, inCheckout, median, scratchFolder, startService, startSimulator, timed } from "../harness/local.ts";
+import type { Shape } from "../harness/simulator/workload.ts";
+import { type Case, cases, explicit, type PlanInputs, rowsOf } from "./features/cases.ts";
 import { sizes, variedGroups } from "./features/inputs.ts";
 import { eachAtOnce, send } from "./http.ts";
-import { cli, inCheckout, median, scratchFolder, startService, startSimulator, timed } from "./local.ts";
-import type { Shape } from "./workload.ts";
 
 const { values: options } = parseArgs({
   options: { only: { type: "string", default: "" }, rounds: { type: "string", default: "3" } },
@@ -47,7 +47,7 @@ const ways: Record<string, (use: Case) => Promise<number | undefined>> = {
   },
 };
 
-async function materialOf(shape: Shape): Promise<Material> {
+async function planInputsOf(shape: Shape): Promise<PlanInputs> {
   const groups = variedGroups(shape);
   const { groups: scores } = await client.rewards({ ...explicit, groups });
   const { id: set } = await client.createSet({ name: crypto.randomUUID() });
@@ -58,7 +58,7 @@ async function materialOf(shape: Shape): Promise<Material> {
   return { client, fresh: () => variedGroups(shape), stored };
 }
 
-const materials = { small: await materialOf(sizes.small), large: await materialOf(sizes.large) };
+const materials = { small: await planInputsOf(sizes.small), large: await planInputsOf(sizes.large) };
 const table: Record<string, Record<string, number>> = {};
 for (const [name, prepare] of Object.entries(cases).filter(([each]) => new RegExp(options.only).test(each))) {
   const row: Record<string, number> = {};

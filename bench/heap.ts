@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { fetch } from "miniflare";
-import { type Service, scratchFolder, startService } from "./local.ts";
+import { type Service, scratchFolder, startService } from "../harness/local.ts";
 
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");

@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import { createWriteStream, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { cli, scratchFolder, startService } from "../harness/local.ts";
 import { hashOf } from "../src/core/hash.ts";
-import { cli, scratchFolder, startService } from "./local.ts";
 
 const formats = (process.argv[2] ?? "jsonl").split(",");
 const sizes = (process.argv[3] ?? "20000,200000").split(",").map(Number);

@@ -1,10 +1,10 @@
 // Compiles a set of 2,000 rubrics on the simulated self-hosted judge, and kills the service outright halfway.
 import { setTimeout as sleep } from "node:timers/promises";
+import { scratchFolder, startService, startSimulator, timed } from "../harness/local.ts";
+import { makeStep, shapes } from "../harness/simulator/workload.ts";
 import { uploadSet } from "../src/cli/rows/upload.ts";
 import { readRow } from "../src/core/rubric/read-row.ts";
 import { rowOf } from "../src/core/sets/set.ts";
-import { scratchFolder, startService, startSimulator, timed } from "./local.ts";
-import { makeStep, shapes } from "./workload.ts";
 
 const rows = 2000;
 const concurrency = 64;

@@ -1,8 +1,8 @@
 // What watching a run adds to a step: no run, a named run, and a named run with probing, taking turns on simulated judges.
 import { parseArgs } from "node:util";
+import { median, scratchFolder, startService, startSimulator, timed } from "../harness/local.ts";
+import { checkRewards, makeStep, shapes } from "../harness/simulator/workload.ts";
 import { bodiesOf, sendAll } from "./contenders.ts";
-import { median, scratchFolder, startService, startSimulator, timed } from "./local.ts";
-import { checkRewards, makeStep, shapes } from "./workload.ts";
 
 const { values } = parseArgs({ options: { steps: { type: "string", default: "10" } } });
 const newJudge = await startSimulator();

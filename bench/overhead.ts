@@ -1,10 +1,11 @@
 // What the service itself costs, with a judge that answers at once, beside a Worker that only calls that judge.
 // The judge and this client share the service's cores. The two take turns, so that other load falls on both alike.
+
+import { median, type Service, scratchFolder, startService, startSimulator, timed } from "../harness/local.ts";
+import { checkRewards, makeStep, shapes } from "../harness/simulator/workload.ts";
 import { bodiesOf, sendAll } from "./contenders.ts";
 import { post } from "./http.ts";
-import { median, type Service, scratchFolder, startService, startSimulator, timed } from "./local.ts";
 import { commandServing } from "./variant.ts";
-import { checkRewards, makeStep, shapes } from "./workload.ts";
 
 const judge = (await startSimulator())("instant");
 const settings = { JUDGE_BASE_URL: judge.baseUrl };

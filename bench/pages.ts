@@ -2,13 +2,13 @@
 import { readFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { gzipSync } from "node:zlib";
+import { median, scratchFolder, startService, timed } from "../harness/local.ts";
+import { makeStep, shapes } from "../harness/simulator/workload.ts";
 import { uploadSet } from "../src/cli/rows/upload.ts";
 import { seededFraction } from "../src/core/hash.ts";
 import { readRow } from "../src/core/rubric/read-row.ts";
 import { sum } from "../src/core/scoring/formulas.ts";
 import { rowOf } from "../src/core/sets/set.ts";
-import { median, scratchFolder, startService, timed } from "./local.ts";
-import { makeStep, shapes } from "./workload.ts";
 
 const rubrics = 20_000;
 const steps = 300;

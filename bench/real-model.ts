@@ -1,14 +1,14 @@
 // One small step on a real model, by each contender in turn: its time, its tokens and its agreement with public labels.
 import { parseArgs } from "node:util";
-import { describeAgreement, type Labelled, readLabelled } from "../checks/labelled.ts";
+import { describeAgreement, type Labelled, readLabelled } from "../harness/labelled.ts";
+import { scratchFolder, startService, timed } from "../harness/local.ts";
+import type { Group, Verdicts } from "../harness/simulator/workload.ts";
 import type { Reply } from "../src/client/index.ts";
 import { limits } from "../src/core/limits.ts";
 import { post } from "./http.ts";
-import { scratchFolder, startService, timed } from "./local.ts";
 import { startMeter } from "./meter.ts";
 import { isPeer, peerNames, runPeer } from "./peers/peers.ts";
 import { runTerse } from "./terse.ts";
-import type { Group, Verdicts } from "./workload.ts";
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,10 +1,10 @@
 // How time and memory grow: bench:scale [time] [live] [leak]
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { median, type Service, scratchFolder, startService, startSimulator, timed } from "../harness/local.ts";
+import { checkRewards, makeStep, type Shape, shapes } from "../harness/simulator/workload.ts";
 import { type Arrival, arrivals, bodiesOf, sendAll } from "./contenders.ts";
 import { startInspected } from "./heap.ts";
-import { median, type Service, scratchFolder, startService, startSimulator, timed } from "./local.ts";
-import { checkRewards, makeStep, type Shape, shapes } from "./workload.ts";
 
 const newJudge = await startSimulator();
 const judgedBy = (profile: Parameters<typeof newJudge>[0]) => ({ JUDGE_BASE_URL: newJudge(profile).baseUrl });

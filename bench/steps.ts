@@ -3,14 +3,14 @@ import { loadavg } from "node:os";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { type Judge, median, scratchFolder, startService, startSimulator, timed } from "../harness/local.ts";
+import { boundOf } from "../harness/simulator/bound.ts";
+import { type Bill, profiles } from "../harness/simulator/judge.ts";
+import { checkRewards, type Group, type Method, makeStep, shapes } from "../harness/simulator/workload.ts";
 import { type Arrival, arrivals, bodiesOf, rewardsFrom, sendAll } from "./contenders.ts";
-import { type Judge, median, scratchFolder, startService, startSimulator, timed } from "./local.ts";
 import { isPeer, peerNames, runPeer } from "./peers/peers.ts";
-import { boundOf } from "./simulator/bound.ts";
-import { type Bill, profiles } from "./simulator/judge.ts";
 import { runTerse } from "./terse.ts";
 import { commandServing } from "./variant.ts";
-import { checkRewards, type Group, type Method, makeStep, shapes } from "./workload.ts";
 
 /** Ours by how the step arrives; then, a group a request: with reasons, on a distant network, and compiling first. */
 const ours = [...arrivals, "reasons", "distant", "compiling"] as const;

@@ -1,7 +1,7 @@
 // The strongest simple rival: one call a response, shared text first, verdicts only, at the judge's true concurrency.
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Group, itemsOf, type Method, type Told, type Verdicts } from "../harness/simulator/workload.ts";
 import { eachAtOnce, post, Refusal } from "./http.ts";
-import { type Group, itemsOf, type Method, type Told, type Verdicts } from "./workload.ts";
 
 const tries = 8;
 

@@ -1,7 +1,7 @@
 import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { inCheckout, scratchFolder } from "./local.ts";
+import { inCheckout, scratchFolder } from "../harness/local.ts";
 
 /** A variant wraps the very bundle that is deployed. */
 const builtWorker: Plugin = {

@@ -1,5 +1,5 @@
 // Compares the service's judge with published labels, beside a judge that always gives the commoner label.
-import { describeAgreement, readLabelled } from "./labelled.ts";
+import { describeAgreement, readLabelled } from "../harness/labelled.ts";
 import { client, dataPath, sample } from "./setup.ts";
 
 for (const { name, rows } of readLabelled(dataPath("."))) {

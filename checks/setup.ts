@@ -30,8 +30,8 @@ export async function readRows<Row>(path: string): Promise<Row[]> {
 /** The same rows every time, and a larger `--sample` holds a smaller one. */
 export function sample<Row>(rows: Row[]): Row[] {
   return rows
-    .map((row, index) => ({ row, ticket: seededFraction(index) }))
-    .sort((a, b) => a.ticket - b.ticket)
+    .map((row, index) => ({ row, rank: seededFraction(index) }))
+    .sort((a, b) => a.rank - b.rank)
     .slice(0, Number(values.sample ?? rows.length))
     .map(({ row }) => row);
 }

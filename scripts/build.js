@@ -1,4 +1,4 @@
-// Bundles the Worker, the command and the client into dist/. It does nothing when they are newer than every source.
+// Bundles the Worker, the command, the client and the engine into dist/. It does nothing when they are newer than every source.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -18,8 +18,8 @@ const rawImports = {
 const { dependencies, devDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 /** Bundled, since loading their many files would be a large part of a command's start. */
 const slowToLoad = ["zod", "drizzle-orm", "hono", "simple-statistics"];
-/** Bundled, since installing them would add 19 MB for the few functions used. */
-const large = ["@huggingface/hub", "@huggingface/gguf"];
+/** Bundled, since installing them would add 66 MB for the few functions used. */
+const large = ["@huggingface/hub", "@huggingface/gguf", "@cortex-js/compute-engine"];
 const bundled = [...slowToLoad, ...large];
 const builds = [
   {
@@ -33,7 +33,7 @@ const builds = [
   },
   {
     ...shared,
-    entryPoints: { cli: "src/cli/main.ts", client: "src/client/index.ts" },
+    entryPoints: { cli: "src/cli/main.ts", client: "src/client/index.ts", engine: "src/engine/index.ts" },
     platform: "node",
     external: Object.keys({ ...dependencies, ...devDependencies }).filter((name) => !bundled.includes(name)),
     plugins: [withBundledLlama],

@@ -1,5 +1,5 @@
+import type { Group } from "../../harness/simulator/workload.ts";
 import type { Reply, Rubricate } from "../../src/client/index.ts";
-import type { Group } from "../workload.ts";
 import { fileOf, newPath } from "./inputs.ts";
 
 export type Call = [method: string, path: string, body?: object];
@@ -13,7 +13,7 @@ export interface Case {
   python?: [name: string, groups: Group[]] | null;
 }
 
-export interface Material {
+export interface PlanInputs {
   client: Rubricate;
   /** Groups that the service has never seen. */
   fresh(): Group[];
@@ -40,7 +40,7 @@ function scoring(groups: Group[], ...flags: string[]): Case {
   };
 }
 
-export const cases: Record<string, (material: Material) => Case | Promise<Case>> = {
+export const cases: Record<string, (material: PlanInputs) => Case | Promise<Case>> = {
   score: ({ fresh }) => scoring(fresh(), "--json"),
   "score again": ({ stored }) => scoring(stored.groups, "--json"),
   "score again, as a table": ({ stored }) => ({ command: scoring(stored.groups).command }),

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { scratchFolder } from "../../harness/local.ts";
+import { type Group, makeStep, type Shape } from "../../harness/simulator/workload.ts";
 import { seededFraction } from "../../src/core/hash.ts";
-import { scratchFolder } from "../local.ts";
-import { type Group, makeStep, type Shape } from "../workload.ts";
 
 /** Neither is a shape of the step benchmark. */
 export const sizes = {

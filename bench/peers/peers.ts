@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { type Group, itemsOf, type Method, type Told, type Verdicts } from "../workload.ts";
+import { type Group, itemsOf, type Method, type Told, type Verdicts } from "../../harness/simulator/workload.ts";
 
 export const peerNames = ["rubric", "autorubric", "verifiers"] as const;
 export type PeerName = (typeof peerNames)[number];

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { replyTo } from "../../bench/simulator/replies.ts";
+import { replyTo } from "../../harness/simulator/replies.ts";
 
 const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
 const piece = (content: string, finish_reason?: string) => event({ choices: [{ delta: { content }, finish_reason }] });

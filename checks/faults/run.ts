@@ -1,8 +1,8 @@
 // A long training run against a judge that misbehaves, while the service is killed. docs/checks.md has the method.
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { scratchFolder, startService } from "../../bench/local.ts";
-import { type Group, type Method, makeStep, plantedRewards } from "../../bench/workload.ts";
+import { scratchFolder, startService } from "../../harness/local.ts";
+import { type Group, type Method, makeStep, plantedRewards } from "../../harness/simulator/workload.ts";
 import type { Body, Reply } from "../../src/client/index.ts";
 import { startFaultyJudge } from "./faulty-judge.ts";
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   auditDetailSchema,
   auditedRowSchema,
+  auditRowSchema,
   auditSchema,
   auditTaskSchema,
   rowProblemsSchema,
@@ -17,7 +18,6 @@ import {
   removeAudit,
   startAudit,
 } from "../features/audits/manage.ts";
-import { auditRowSchema } from "../features/audits/rows.ts";
 import { listAudits } from "../store/audits.ts";
 import { route } from "./route.ts";
 

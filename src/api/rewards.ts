@@ -1,16 +1,8 @@
-import {
-  aggregateReply,
-  judgementSchema,
-  judgeReply,
-  judgeRequest,
-  rescoreRequest,
-  rewardSettings,
-  rewardsReply,
-  rewardsRequest,
-} from "../core/rewards/request.ts";
+import { aggregateReply, judgementSchema, judgeReply, rewardsReply } from "../core/rewards/reply.ts";
+import { judgeRequest, rescoreRequest, rewardSettings, rewardsRequest } from "../core/rewards/request.ts";
 import { aggregate, aggregateRequest } from "../engine/aggregate.ts";
-import { rescore } from "../engine/rescore.ts";
-import { scoreGroups } from "../engine/score-request.ts";
+import { rescoreGroups, scoreGroups } from "../features/rewards/score.ts";
+import { storeIn } from "../store/engine-store.ts";
 import { route } from "./route.ts";
 
 export const routes = {
@@ -18,12 +10,11 @@ export const routes = {
     method: "post",
     path: "/v1/rewards",
     scope: "score",
-    summary: "Turn rollout groups into rewards and advantages",
+    summary: "DemoAction rollout groups into rewards and advantages",
     body: rewardsRequest,
     reply: rewardsReply,
     handle: ({ env, keyId, mayWrite, body: { groups, ...settings } }) =>
-      // Only a trainer needs a number in place of every failure.
-      scoreGroups(env, settings, groups, { keyId, mayWrite, training: settings.on_failure === "fill" }),
+      scoreGroups(env, settings, groups, { keyId, mayWrite }),
   }),
 
   judge: route({
@@ -51,10 +42,10 @@ export const routes = {
     method: "post",
     path: "/v1/aggregate",
     scope: "score",
-    summary: "Turn a rubric and verdicts into rewards, with no judge",
+    summary: "DemoAction a rubric and verdicts into rewards, with no judge",
     body: aggregateRequest,
     reply: aggregateReply,
-    handle: ({ db, body }) => aggregate(db, body),
+    handle: ({ db, body }) => aggregate(storeIn(db), body),
   }),
 
   rescore: route({
@@ -64,6 +55,6 @@ export const routes = {
     summary: "Recompute stored verdicts under other weights or another method, with no judge",
     body: rescoreRequest,
     reply: rewardsReply,
-    handle: ({ env, keyId, body }) => rescore(env, body, { keyId }),
+    handle: ({ env, keyId, body }) => rescoreGroups(env, body, { keyId }),
   }),
 };

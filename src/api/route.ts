@@ -7,7 +7,7 @@ import { limits } from "../core/limits.ts";
 import { Problem } from "../core/problem.ts";
 import { validate } from "../core/validate.ts";
 import type { Env } from "../features/env.ts";
-import { allows, authorize, type Holder } from "../features/keys/auth.ts";
+import { type ApiKey, allows, authorize } from "../features/keys/auth.ts";
 import { type Database, openDatabase } from "../store/database.ts";
 import type { Scope } from "../store/tables.ts";
 import { admit, holdRead } from "./admission.ts";
@@ -74,7 +74,7 @@ export function mount(app: App, route: Route): void {
   });
 }
 
-async function answer(c: Context<{ Bindings: Env }>, route: Route, key: Holder): Promise<unknown> {
+async function answer(c: Context<{ Bindings: Env }>, route: Route, key: ApiKey): Promise<unknown> {
   const querySchema = route.query ?? noQuery;
   const query = validate(querySchema, readQuery(c.req.queries(), querySchema), "invalid_request");
   const bytes = route.body ? await readBytes(c) : new ArrayBuffer(0);

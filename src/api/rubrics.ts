@@ -2,11 +2,12 @@ import { z } from "zod";
 import { deadlineSchema, givenRubric, subjectFields } from "../core/rewards/request.ts";
 import { domainSchema } from "../core/rubric/domains.ts";
 import { chatText, readPrompt } from "../core/transcript/conversation.ts";
-import type { Commission } from "../engine/context.ts";
+import { totalUsage, usageSchema } from "../core/usage.ts";
+import type { CallContext } from "../engine/context.ts";
 import { readRubricTask } from "../engine/read-groups.ts";
 import { compileRubric, generateRubric, generatorWarnings } from "../features/rubrics/generate.ts";
 import { rubricViewSchema, viewOf } from "../features/rubrics/view.ts";
-import { totalUsage, usageSchema } from "../llm/spend.ts";
+import { storeIn } from "../store/engine-store.ts";
 import { listRubrics, requireRubric, storeRubrics } from "../store/rubrics.ts";
 import { route } from "./route.ts";
 
@@ -21,7 +22,7 @@ const writingFields = {
 
 const madeSchema = z.object({ ...rubricViewSchema.shape, usage: usageSchema, warnings: z.array(z.string()) });
 
-function commissionFor(keyId: string, deadlineSeconds: number): Commission {
+function contextFor(keyId: string, deadlineSeconds: number): CallContext {
   return { payer: { keyId }, priority: "reward", deadline: Date.now() + deadlineSeconds * 1000 };
 }
 
@@ -34,7 +35,7 @@ export const routes = {
     body: z.strictObject({ prompt: subjectFields.prompt, rubric: givenRubric }),
     reply: rubricViewSchema,
     async handle({ db, body }) {
-      const { rubric, compilation } = await readRubricTask(db, body);
+      const { rubric, compilation } = await readRubricTask(storeIn(db), body);
       await storeRubrics(db, [{ rubric, compilation, provisional: false }]);
       return viewOf(await requireRubric(db, compilation?.id ?? rubric.id));
     },
@@ -53,14 +54,14 @@ export const routes = {
     }),
     reply: madeSchema,
     async handle({ env, keyId, body }) {
-      const commission = commissionFor(keyId, body.deadline_s);
-      const brief = {
+      const context = contextFor(keyId, body.deadline_s);
+      const request = {
         prompt: readPrompt(body.prompt, ["prompt"]),
         reference: body.reference?.trim() || undefined,
         domain: body.domain,
       };
-      const written = await generateRubric(env, brief, commission);
-      const compiled = body.compile ? await compileRubric(env, written.record, body, commission) : undefined;
+      const written = await generateRubric(env, request, context);
+      const compiled = body.compile ? await compileRubric(env, written.record, body, context) : undefined;
       const usage = totalUsage([written.usage, ...(compiled ? [compiled.usage] : [])]);
       return { ...viewOf((compiled ?? written).record), usage, warnings: generatorWarnings(env) };
     },
@@ -84,7 +85,7 @@ export const routes = {
         env,
         await requireRubric(db, id),
         body,
-        commissionFor(keyId, body.deadline_s),
+        contextFor(keyId, body.deadline_s),
       );
       return { ...viewOf(record), usage, warnings: generatorWarnings(env) };
     },

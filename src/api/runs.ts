@@ -7,9 +7,9 @@ import {
   stepSchema,
 } from "../core/runs/monitor.ts";
 import { budgetSchema, runDetailSchema, runSchema, usageByKeySchema } from "../core/runs/run.ts";
+import { totalUsage } from "../core/usage.ts";
 import { deleteRun, describeRun, setBudget, setMonitor } from "../features/runs/manage.ts";
 import { keptGroups, runConstants, runSteps } from "../features/runs/views.ts";
-import { totalUsage } from "../llm/spend.ts";
 import { listRuns } from "../store/runs.ts";
 import { listUsage } from "../store/usage.ts";
 import { route } from "./route.ts";
@@ -61,7 +61,7 @@ export const routes = {
     path: "/v1/runs/{name}/monitor",
     scope: "write",
     summary:
-      "Turn probing and the keeping of text on or off, before or after a run starts. What is left out stays as it was",
+      "DemoAction probing and the keeping of text on or off, before or after a run starts. What is left out stays as it was",
     body: monitorSettingsSchema,
     reply: runDetailSchema,
     handle: ({ env, id, body }) => setMonitor(env, id, body),

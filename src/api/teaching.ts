@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { limits } from "../core/limits.ts";
-import { givenRubric, rewardsReply, rewardsRequest, subjectFields } from "../core/rewards/request.ts";
+import { rewardsReply } from "../core/rewards/reply.ts";
+import { givenRubric, rewardsRequest, subjectFields } from "../core/rewards/request.ts";
 import { scaffoldsFor, teacherContext } from "../core/scoring/scaffolds.ts";
 import { bestResponses } from "../core/scoring/selection.ts";
 import { messageSchema, toMessages } from "../core/transcript/conversation.ts";
 import { readRubricTask } from "../engine/read-groups.ts";
-import { scoreGroups } from "../engine/score-request.ts";
+import { scoreGroups } from "../features/rewards/score.ts";
+import { storeIn } from "../store/engine-store.ts";
 import { route } from "./route.ts";
 
 const rubricFields = { prompt: subjectFields.prompt, rubric: givenRubric };
@@ -27,7 +29,7 @@ export const routes = {
     }),
     reply: z.object({ scaffolds: z.array(z.object({ share: z.number(), criteria: z.array(z.int()), messages })) }),
     async handle({ db, body }) {
-      const { rubric, prompt } = await readRubricTask(db, body);
+      const { rubric, prompt } = await readRubricTask(storeIn(db), body);
       return { scaffolds: scaffoldsFor({ ...rubric, prompt }, body) };
     },
   }),
@@ -40,7 +42,7 @@ export const routes = {
     body: z.strictObject(rubricFields),
     reply: z.object({ teacher: messages, student: messages }),
     async handle({ db, body }) {
-      const { rubric, prompt } = await readRubricTask(db, body);
+      const { rubric, prompt } = await readRubricTask(storeIn(db), body);
       return { teacher: teacherContext({ ...rubric, prompt }), student: prompt };
     },
   }),

@@ -1,11 +1,13 @@
 import { batched, batchedWrite } from "../core/async/batched.ts";
 import { Problem } from "../core/problem.ts";
 import type { Amount, Budget } from "../core/runs/run.ts";
-import type { Model } from "../features/config.ts";
-import type { Env } from "../features/env.ts";
-import type { Line } from "../llm/client.ts";
-import { costOf, isPriced, type Tokens, totalUsage, type Usage, unpriced, usageFields } from "../llm/spend.ts";
-import type { UsageRow } from "../store/usage.ts";
+import type { Usage, UsageRow } from "../core/usage.ts";
+import { totalUsage, usageFields } from "../core/usage.ts";
+import type { ModelClient } from "../llm/client.ts";
+import type { Model } from "../llm/models.ts";
+import { costOf, isPriced, type Tokens, unpriced } from "../llm/spend.ts";
+import type { Payer } from "./context.ts";
+import type { Ports } from "./ports.ts";
 import type { Settlement } from "./runs/ledger.ts";
 import type { SlotPool } from "./scheduling/slot-pool.ts";
 
@@ -13,38 +15,35 @@ export function refuseUnpriced(budget: Budget | null | undefined, model: Model):
   if (budget?.cost !== undefined && !isPriced(model)) throw unpriced(`${model.model} has no prices`);
 }
 
-export interface Payer {
-  keyId: string;
-  run?: string;
-  /** Where the run has one, each call must be reserved first. */
-  budget?: Budget | null;
-}
-
 /** What one piece of work spends. */
 export class Account {
   readonly usage: Usage = totalUsage([]);
+  /** Set when the store would not take something that was paid for. */
+  storageFailed = false;
   #recorded: Usage = totalUsage([]);
   readonly #settlements: Promise<unknown>[] = [];
 
   constructor(
-    private readonly env: Env,
+    private readonly ports: Pick<Ports, "runNamed">,
     readonly payer: Payer,
   ) {}
 
-  line(model: Model, slots: SlotPool, counter: "judge_calls" | "generator_calls"): Line {
+  clientOf(model: Model, slots: SlotPool, counter: "judge_calls" | "generator_calls"): ModelClient {
     return {
       model,
-      takeSlot: (ticket) => slots.take(ticket),
+      takeSlot: (reservation) => slots.take(reservation),
       reserve: async (most) => {
         refuseUnpriced(this.payer.budget, model);
         const reserved = amountOf(model, most);
-        const ticket = this.payer.budget ? await this.#reserve(reserved) : undefined;
+        const reservation = this.payer.budget ? await this.#reserve(reserved) : undefined;
         this.usage[counter] += 1;
         return (used) => {
           this.#count(model, used);
           // If this is lost, the whole reservation stays charged, and the cap still holds.
-          if (ticket)
-            this.#settlements.push(this.#settle({ ticket, reserved, used: amountOf(model, used) }).catch(() => {}));
+          if (reservation)
+            this.#settlements.push(
+              this.#settle({ reservation, reserved, used: amountOf(model, used) }).catch(() => {}),
+            );
         };
       },
     };
@@ -73,7 +72,7 @@ export class Account {
   }
 
   get #run() {
-    return this.env.RUN.getByName(this.payer.run ?? "");
+    return this.ports.runNamed(this.payer.run ?? "");
   }
 
   readonly #reserveOnce = batched<Amount, string | null>(async (amounts) => {

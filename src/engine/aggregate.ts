@@ -1,23 +1,18 @@
 import { z } from "zod";
 import { limits } from "../core/limits.ts";
 import { type Path, Problem } from "../core/problem.ts";
-import { scoresOf, summarize, tally } from "../core/rewards/group-scores.ts";
-import {
-  type aggregateReply,
-  aggregationFields,
-  groupsOf,
-  type Judgement,
-  judgementSchema,
-  perResponse,
-  subjectFields,
-} from "../core/rewards/request.ts";
+import { scoreJudgements, scoresOf, summarize } from "../core/rewards/group-scores.ts";
+import type { aggregateReply, Judgement } from "../core/rewards/reply.ts";
+import { judgementSchema } from "../core/rewards/reply.ts";
+import { aggregationFields, groupsOf, perResponse, subjectFields } from "../core/rewards/request.ts";
 import { readRubric, storedIdIn } from "../core/rubric/read-rubric.ts";
 import { subjectOf } from "../core/scoring/formulas.ts";
 import { type MethodName, readsDimensions } from "../core/scoring/methods.ts";
-import { type Material, type Plan, planFor, refuseUnusedOptions } from "../core/scoring/plan.ts";
+import { type Plan, type PlanInputs, planFor, refuseUnusedOptions } from "../core/scoring/plan.ts";
 import { type Subject, type Verdict, verdictSchema } from "../core/scoring/verdict.ts";
-import type { Database } from "../store/database.ts";
-import { checkLengths, materialOf, taskReader } from "./read-groups.ts";
+import { planInputsOf } from "./group.ts";
+import type { Store } from "./ports.ts";
+import { checkLengths, taskReader } from "./read-groups.ts";
 
 const givenVerdicts = z
   .union(
@@ -37,16 +32,16 @@ export const aggregateRequest = z.strictObject({
 
 /** Turns verdicts into rewards. It calls no model and stores nothing. */
 export async function aggregate(
-  db: Database,
+  store: Store,
   request: z.infer<typeof aggregateRequest>,
 ): Promise<z.infer<typeof aggregateReply>> {
   refuseUnusedOptions([request.method], request);
-  const readTask = await taskReader(db, request.groups);
+  const readTask = await taskReader(store, request.groups);
   const groups = request.groups.map((group, index) => {
     const at = ["groups", index];
     const task = group.prompt || storedIdIn(group.rubric) ? readTask(group, at) : undefined;
     const given = task || !group.rubric ? undefined : readRubric(group.rubric, [...at, "rubric"]);
-    const material: Material = task ? materialOf(task) : { checklist: given, dimensions: given?.dimensions };
+    const material: PlanInputs = task ? planInputsOf(task) : { checklist: given, dimensions: given?.dimensions };
     // Only a judge reads the reference, so any will do here.
     const plan = planFor(request.method, { ...material, reference: "-", step: request.step }, request, at);
     refuseUncompiled([request.method], material, at);
@@ -55,14 +50,14 @@ export async function aggregate(
     return {
       rubric_id: task?.rubric?.id ?? null,
       compilation_id: task?.compilation?.id,
-      ...scoresOf(tally(plan, judgements, group.lengths, request)),
+      ...scoresOf(scoreJudgements(plan, judgements, group.lengths, request)),
     };
   });
   return { summary: summarize(groups), groups };
 }
 
 /** For routes that promise to call no model. */
-export function refuseUncompiled(names: MethodName[], { dimensions }: Material, at: Path): void {
+export function refuseUncompiled(names: MethodName[], { dimensions }: PlanInputs, at: Path): void {
   const name = names.find(readsDimensions);
   if (!name || dimensions) return;
   const advice = `\`${name}\` needs dimensions. Supply them, give the id of a compiled rubric, or choose another \`method\`.`;

@@ -1,9 +1,18 @@
+import type { Packed } from "../core/problem.ts";
 import type { RewardSettings } from "../core/rewards/request.ts";
-import type { Payer } from "./account.ts";
-import type { Priority } from "./scheduling/judge-queue.ts";
+import type { Budget } from "../core/runs/run.ts";
+import type { Usage } from "../core/usage.ts";
+import type { Priority } from "./scheduling/gate.ts";
 
-/** Who wants a piece of work done, and by when. */
-export interface Commission {
+export interface Payer {
+  keyId: string;
+  run?: string;
+  /** Where the run has one, each call must be reserved first. */
+  budget?: Budget | null;
+}
+
+/** Who pays for model calls, and how soon they are wanted. */
+export interface CallContext {
   payer: Payer;
   priority: Priority;
   /** In milliseconds since 1970. */
@@ -12,14 +21,22 @@ export interface Commission {
   keepsNothing?: boolean;
 }
 
-/** How one group is to be scored. */
-export interface Order extends Commission {
+export interface ScoringContext extends CallContext {
   settings: RewardSettings;
   scorer: string;
   /** Whether dimensions that the caller supplies may become a rubric's default, for everyone. */
   mayWrite: boolean;
   /** Draws are numbered from here. A later number asks the same question afresh, past the stored verdicts. */
   firstDraw: number;
-  /** The Run object that counts failures, and the number there of this group's first response. */
+  /** The run that counts failures, and the number there of this group's first response. */
   window?: { name: string; firstNumber: number };
 }
+
+export interface WithUsage<T> {
+  value: T;
+  usage: Usage;
+  /** Set when the store would not take something. The value is still sound. */
+  storageFailed: boolean;
+}
+
+export type Paid<T> = Promise<Packed<WithUsage<T>>>;

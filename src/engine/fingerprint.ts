@@ -4,7 +4,7 @@ import { ruleRevisions } from "../core/rubric/rule.ts";
 import type { Scorer } from "../core/runs/run.ts";
 import { methods, readsDimensions } from "../core/scoring/methods.ts";
 import { optionsFor } from "../core/scoring/plan.ts";
-import type { Model } from "../features/config.ts";
+import type { Model } from "../llm/models.ts";
 import { temperatureOf, templateHash } from "./prompts/judge-prompt.ts";
 import { wordingHash } from "./wording.ts";
 

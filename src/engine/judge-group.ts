@@ -1,38 +1,37 @@
 import { settleAll } from "../core/async/settle-all.ts";
+import type { Failure } from "../core/failure.ts";
+import { isCausedByResponse } from "../core/failure.ts";
 import { hashOf } from "../core/hash.ts";
 import { type Path, Problem } from "../core/problem.ts";
-import type { Judgement } from "../core/rewards/request.ts";
+import type { Judgement } from "../core/rewards/reply.ts";
 import { ruleRevisions } from "../core/rubric/rule.ts";
 import type { Plan } from "../core/scoring/plan.ts";
 import type { Item } from "../core/scoring/questions.ts";
 import { ruleCheck } from "../core/scoring/rule-checks.ts";
 import type { Verdict } from "../core/scoring/verdict.ts";
 import { ask } from "../llm/ask.ts";
-import { type Failure, isCausedByResponse } from "../llm/causes.ts";
-import type { Line } from "../llm/client.ts";
+import type { ModelClient } from "../llm/client.ts";
 import { mimicsVerdicts } from "../llm/json-reply.ts";
-import type { Usage } from "../llm/spend.ts";
+import type { Account } from "./account.ts";
+import type { Answer, Group } from "./group.ts";
+import { responseIdOf } from "./group.ts";
 import { factsFor, type JudgeCall, judgeCallsOf } from "./prompts/judge-prompt.ts";
-import { type Answer, type Group, responseIdOf } from "./read-groups.ts";
-import type { Found, Verdicts } from "./verdict-cache.ts";
+import type { FindingsOrFailure, Verdicts } from "./verdict-cache.ts";
 
 const emptyId = responseIdOf("");
 const harmless: Answer = { id: responseIdOf("Hello."), text: "Hello." };
 
 /** Gets the verdicts that plans need for one group's answers. Each answer is judged alone. */
-export class GroupJudging {
-  /** Set when D1 would not take a verdict. */
-  storageFailed = false;
-
+export class GroupJudge {
   constructor(
     private readonly source: Verdicts,
-    private readonly line: Line,
-    private readonly usage: Usage,
+    private readonly client: ModelClient,
+    private readonly account: Account,
     private readonly firstDraw: number,
   ) {}
 
   judge(plan: Plan, { prompt, answers, at }: Group): Promise<Judgement[]> {
-    const calls = judgeCallsOf(plan, prompt, this.line.model);
+    const calls = judgeCallsOf(plan, prompt, this.client.model);
     const checkRules = this.#ruleChecker(plan);
     return settleAll(
       answers.map(async (answer): Promise<Judgement> => {
@@ -73,7 +72,7 @@ export class GroupJudging {
   }
 
   /** A response is blamed for a failure only if the prompt and rubric pass without it. */
-  async #askFairly(call: JudgeCall, answer: Answer, facts: string, draw: number, at: Path): Promise<Found> {
+  async #askFairly(call: JudgeCall, answer: Answer, facts: string, draw: number, at: Path): Promise<FindingsOrFailure> {
     const found = await this.#ask(call, answer, facts, draw);
     const blamed = "failure" in found && blame(found.failure, answer.text ?? "");
     if (!blamed) return found;
@@ -94,22 +93,22 @@ export class GroupJudging {
     return code.startsWith("reply_") && isCausedByResponse(found.failure) ? found : alone;
   }
 
-  async #ask(call: JudgeCall, { id, text }: Answer, facts: string, draw: number): Promise<Found> {
+  async #ask(call: JudgeCall, { id, text }: Answer, facts: string, draw: number): Promise<FindingsOrFailure> {
     const key = hashOf([call.hash, id, facts, this.firstDraw + draw]);
     let paid = false;
     const found = await (text === undefined
       ? this.source.peek(key)
       : this.source.get(key, async () => {
           paid = true;
-          const answered = await ask(this.line, call.inquiry(text, facts));
+          const answered = await ask(this.client, call.request(text, facts));
           return "failure" in answered ? answered : { findings: answered.value };
         }));
-    if (!paid && "findings" in found) this.usage.reused_calls += 1;
+    if (!paid && "findings" in found) this.account.usage.reused_calls += 1;
     return this.#noted(found);
   }
 
   /** Rules cost nothing to check again. They are stored only so that rescoring, which has no text, can use them. */
-  #ruleChecker({ ruled }: Plan): (answer: Answer) => Promise<Found> {
+  #ruleChecker({ ruled }: Plan): (answer: Answer) => Promise<FindingsOrFailure> {
     const rules = ruled.flatMap(({ rule }) => rule ?? []);
     if (rules.length === 0) return async () => ({ findings: [] });
     const checks = rules.map(ruleCheck);
@@ -122,8 +121,8 @@ export class GroupJudging {
     };
   }
 
-  #noted(found: Found): Found {
-    this.storageFailed ||= "unstored" in found;
+  #noted(found: FindingsOrFailure): FindingsOrFailure {
+    this.account.storageFailed ||= "unstored" in found;
     return found;
   }
 }

@@ -1,12 +1,10 @@
 import type { z } from "zod";
-import { hashOf } from "../core/hash.ts";
 import { limits } from "../core/limits.ts";
 import { type Path, Problem } from "../core/problem.ts";
 import type { groupSchema, RewardSettings } from "../core/rewards/request.ts";
 import { isTooLight, tooLight } from "../core/rubric/read-criterion.ts";
 import { readRubric, readStoredId, storedIdIn } from "../core/rubric/read-rubric.ts";
-import { type Compilation, makeCompilation, makeRubric, type Rubric } from "../core/rubric/rubric.ts";
-import type { Material } from "../core/scoring/plan.ts";
+import { makeCompilation, makeRubric, type Rubric } from "../core/rubric/rubric.ts";
 import {
   answerOf,
   countCharacters,
@@ -14,37 +12,12 @@ import {
   opensThinking,
   policyTurns,
   type Thinking,
-  type ThinkingTally,
+  type ThinkingCounts,
 } from "../core/transcript/answer.ts";
 import { type ChatText, type Message, readPrompt, toMessages } from "../core/transcript/conversation.ts";
-import type { Failure } from "../llm/causes.ts";
-import type { Database } from "../store/database.ts";
-import { findRubrics } from "../store/rubrics.ts";
-
-export interface Answer {
-  id: string;
-  /** Absent when only stored verdicts may be used. */
-  text?: string;
-  /** Set when it is not to be judged at all. */
-  failure?: Failure;
-}
-
-/** What a group was asked, and how it is marked. */
-export interface Task {
-  prompt: Message[];
-  rubric?: Rubric;
-  compilation?: Compilation;
-  /** Whether D1 already has the rubric and the compilation. */
-  stored: boolean;
-}
-
-export interface Group extends Task {
-  /** Where it stands in the request, for errors. */
-  at: Path;
-  reference?: string;
-  answers: Answer[];
-  lengths?: number[];
-}
+import type { Answer, Group, Task } from "./group.ts";
+import { responseIdOf } from "./group.ts";
+import type { Store } from "./ports.ts";
 
 export interface GivenTask {
   prompt?: ChatText | null;
@@ -53,20 +26,9 @@ export interface GivenTask {
   recoverPrompt?(): ChatText;
 }
 
-export function materialOf(
-  { rubric, compilation, reference }: Task & Pick<Group, "reference">,
-  step?: number,
-): Material {
-  return { checklist: rubric, dimensions: compilation?.dimensions, reference, step };
-}
-
-export function responseIdOf(answer: string): string {
-  return `rs_${hashOf(answer)}`;
-}
-
 /** Fetches every stored rubric that these name, in one trip, and gives the function that reads each of them. */
-export async function taskReader(db: Database, given: GivenTask[]): Promise<(task: GivenTask, at: Path) => Task> {
-  const stored = await findRubrics(db, [...new Set(given.flatMap(({ rubric }) => storedIdIn(rubric) ?? []))]);
+export async function taskReader(store: Store, given: GivenTask[]): Promise<(task: GivenTask, at: Path) => Task> {
+  const stored = await store.findRubrics([...new Set(given.flatMap(({ rubric }) => storedIdIn(rubric) ?? []))]);
   return (task, at) => {
     const named = readStoredId(task.rubric, [...at, "rubric"]);
     if (!named) return inlineTask(task, at);
@@ -90,8 +52,8 @@ function promptOf(task: GivenTask, own: ChatText | undefined, at: Path): Message
 }
 
 /** For routes that make no sense without a rubric. */
-export async function readRubricTask(db: Database, given: GivenTask): Promise<Task & { rubric: Rubric }> {
-  const { rubric, ...task } = (await taskReader(db, [given]))(given, []);
+export async function readRubricTask(store: Store, given: GivenTask): Promise<Task & { rubric: Rubric }> {
+  const { rubric, ...task } = (await taskReader(store, [given]))(given, []);
   if (!rubric) throw new Problem("invalid_request", "rubric: is required.", ["rubric"]);
   return { ...task, rubric };
 }
@@ -113,7 +75,7 @@ export function readAnswers(
   { prompt }: Task,
   settings: Pick<RewardSettings, "thinking" | "length_penalty" | "on_failure">,
   at: Path,
-): Pick<Group, "answers" | "lengths"> & { tally: ThinkingTally } {
+): Pick<Group, "answers" | "lengths"> & { counts: ThinkingCounts } {
   const turns = given.responses.map((response, index) => readTurns(response, prompt, [...at, "responses", index]));
   const shown = given.opensThinking ?? opensThinking(prompt.at(-1)?.content ?? "");
   const said: Thinking | undefined = shown && settings.thinking !== "none" ? "prefilled" : settings.thinking;
@@ -122,7 +84,7 @@ export function readAnswers(
   return {
     answers: texts.map((text, index) => toAnswer(text, settings.on_failure === "fill", [...at, "responses", index])),
     lengths: given.lengths ?? (countable ? texts.map(countCharacters) : undefined),
-    tally: said
+    counts: said
       ? { responses: 0, loneClosingTags: 0 }
       : { responses: turns.length, loneClosingTags: turns.filter(hasLoneClosingTag).length },
   };

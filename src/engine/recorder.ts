@@ -1,10 +1,12 @@
+import type { Deferred } from "../core/async/deferred.ts";
+import { deferred } from "../core/async/deferred.ts";
 import { describeError, log } from "../core/log.ts";
-import { atomically, type Database } from "../store/database.ts";
-import { type RubricRecord, rubricInserts } from "../store/rubrics.ts";
-import { byPayer, type UsageRow, usageUpserts } from "../store/usage.ts";
-import { type VerdictRow, verdictUpsert } from "../store/verdicts.ts";
+import type { RubricRecord } from "../core/rubric/record.ts";
+import type { Findings, VerdictRow } from "../core/scoring/verdict.ts";
+import type { UsageRow } from "../core/usage.ts";
+import { byPayer } from "../core/usage.ts";
 import type { Account } from "./account.ts";
-import type { Findings } from "./prompts/verdict-reply.ts";
+import type { Store } from "./ports.ts";
 
 /** The longest that a paid verdict waits for others to share its write. */
 const lingerMs = 100;
@@ -15,7 +17,7 @@ interface Batch {
   verdicts: VerdictRow[];
   rubrics: RubricRecord[];
   /** Gives what is stored under each verdict's key, or undefined if D1 refused the write. */
-  written: PromiseWithResolvers<Map<string, Findings> | undefined>;
+  written: Deferred<Map<string, Findings> | undefined>;
   characters: number;
   isDue?: boolean;
   timer?: ReturnType<typeof setTimeout>;
@@ -30,7 +32,7 @@ export class Recorder {
   #next?: Batch;
   #writing: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly db: Database) {}
+  constructor(private readonly store: Store) {}
 
   /** Gives the findings that were stored first under this key, or undefined if D1 refused the write. */
   async verdict(row: VerdictRow): Promise<Findings | undefined> {
@@ -76,25 +78,19 @@ export class Recorder {
   }
 
   #batch(): Batch {
-    this.#next ??= { verdicts: [], rubrics: [], characters: 0, written: Promise.withResolvers() };
+    this.#next ??= { verdicts: [], rubrics: [], characters: 0, written: deferred() };
     return this.#next;
   }
 
   async #write(batch: Batch): Promise<void> {
     if (this.#next === batch) this.#next = undefined;
     if (batch.timer) clearTimeout(batch.timer);
-    const { db } = this;
     const fresh = [...this.#accounts.keys()].flatMap((account) =>
       account.hasUnrecorded ? account.takeUnrecorded() : [],
     );
     const usage = byPayer([...this.#owed.splice(0), ...fresh]);
     try {
-      const others = [...rubricInserts(db, batch.rubrics), ...usageUpserts(db, usage)];
-      const [stored] = await atomically(
-        db,
-        batch.verdicts.length > 0 ? [verdictUpsert(db, batch.verdicts), ...others] : others,
-      );
-      const rows = batch.verdicts.length > 0 ? (stored as VerdictRow[]) : [];
+      const rows = await this.store.write({ verdicts: batch.verdicts, rubrics: batch.rubrics, usage });
       batch.written.resolve(new Map(rows.map(({ key, findings }) => [key, findings])));
     } catch (error) {
       log("storage_failed", { error: describeError(error) });

@@ -1,21 +1,22 @@
 import type { z } from "zod";
-import { type RewardsReply, type rescoreRequest, rewardSettings } from "../core/rewards/request.ts";
-import type { Env } from "../features/env.ts";
-import { openDatabase } from "../store/database.ts";
-import { findRubrics } from "../store/rubrics.ts";
+import { type rescoreRequest, rewardSettings } from "../core/rewards/request.ts";
 import { refuseUncompiled } from "./aggregate.ts";
-import { type Group, materialOf, taskReader } from "./read-groups.ts";
-import { type Caller, scorePrepared } from "./score-request.ts";
+import type { Group } from "./group.ts";
+import { planInputsOf } from "./group.ts";
+import type { Ports } from "./ports.ts";
+import { taskReader } from "./read-groups.ts";
+import type { ScoredRequest } from "./score-request.ts";
+import { type Caller, scoreReadGroups } from "./score-request.ts";
 
 /** Scores responses by their ids. With no text to show a judge, only stored verdicts can answer. */
 export async function rescore(
-  env: Env,
+  ports: Ports,
   request: z.infer<typeof rescoreRequest>,
   caller: Caller,
-): Promise<RewardsReply> {
+): Promise<ScoredRequest> {
   const { groups: given, ...settings } = request;
-  const db = openDatabase(env);
-  const readTask = await taskReader(db, given);
+  const { store } = ports;
+  const readTask = await taskReader(store, given);
   const groups = given.map(
     (each, index): Group => ({
       ...readTask(each, ["groups", index]),
@@ -25,13 +26,12 @@ export async function rescore(
       answers: each.response_ids.map((id) => ({ id })),
     }),
   );
-  const known = await findRubrics(
-    db,
+  const known = await store.findRubrics(
     groups.flatMap(({ rubric, compilation }) => (rubric && !compilation ? rubric.id : [])),
   );
   for (const group of groups) {
     group.compilation ??= known.get(group.rubric?.id ?? "")?.compilation;
-    refuseUncompiled([settings.method, ...settings.also], materialOf(group), group.at);
+    refuseUncompiled([settings.method, ...settings.also], planInputsOf(group), group.at);
   }
-  return scorePrepared(env, rewardSettings.parse(settings), groups, caller);
+  return scoreReadGroups(ports, rewardSettings.parse(settings), groups, caller);
 }

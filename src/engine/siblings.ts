@@ -1,3 +1,5 @@
+import { deferred } from "../core/async/deferred.ts";
+import type { KeyValue } from "../core/key-value.ts";
 import { type SiblingMean, siblingMean } from "../core/rewards/fill.ts";
 import type { RewardSettings } from "../core/rewards/request.ts";
 
@@ -36,13 +38,19 @@ export interface Membership {
   siblings(deadline: number): Promise<SiblingMean>;
 }
 
+export interface SiblingStorage {
+  kv: KeyValue;
+  /** Has `sweep` called after this long, unless it is already due. */
+  sweepIn(ms: number): Promise<void>;
+}
+
 type Grouping = Pick<RewardSettings, "group_size" | "step">;
 
 /** Brings together the rollouts of a group that arrive one per request. Stored, because the object idles between them. */
 export class Siblings {
   readonly #open = new Map<string, Arrivals>();
 
-  constructor(private readonly storage: DurableObjectStorage) {}
+  constructor(private readonly storage: SiblingStorage) {}
 
   async join<T>(key: string, ids: string[], grouping: Grouping, work: (member: Membership) => Promise<T>): Promise<T> {
     const { kv } = this.storage;
@@ -54,7 +62,7 @@ export class Siblings {
     } finally {
       arrivals.requests -= 1;
       if (arrivals.requests === 0) this.#open.delete(key);
-      if ((await this.storage.getAlarm()) === null) await this.storage.setAlarm(Date.now() + sizedWindowMs);
+      await this.storage.sweepIn(sizedWindowMs);
     }
   }
 
@@ -63,7 +71,7 @@ export class Siblings {
     const all = [...this.storage.kv.list<CountedGroup[]>()];
     const expired = all.filter(([, groups]) => groups.every(({ expires }) => expires < Date.now()));
     for (const [key] of expired) this.storage.kv.delete(key);
-    if (expired.length < all.length) await this.storage.setAlarm(Date.now() + sizedWindowMs);
+    if (expired.length < all.length) await this.storage.sweepIn(sizedWindowMs);
   }
 }
 
@@ -71,7 +79,7 @@ export class Siblings {
 class Arrivals {
   requests = 0;
   readonly #burst = crypto.randomUUID();
-  #changed = Promise.withResolvers<void>();
+  #changed = deferred<void>();
 
   constructor(
     private groups: CountedGroup[],
@@ -107,7 +115,7 @@ class Arrivals {
       for (const [index, each] of ours.entries()) Object.assign(each, change(index));
       this.store(this.groups);
       this.#changed.resolve();
-      this.#changed = Promise.withResolvers();
+      this.#changed = deferred();
     };
     return {
       record: (rewards) => update((index) => ({ reward: rewards[index] ?? null })),
@@ -158,7 +166,7 @@ class Arrivals {
   }
 
   async #changesBy(time: number): Promise<boolean> {
-    const expiry = Promise.withResolvers<boolean>();
+    const expiry = deferred<boolean>();
     const timer = setTimeout(() => expiry.resolve(false), time - Date.now());
     return Promise.race([this.#changed.promise.then(() => true), expiry.promise]).finally(() => clearTimeout(timer));
   }

@@ -1,17 +1,16 @@
 import { batched } from "../core/async/batched.ts";
 import { SharedWork } from "../core/async/shared-work.ts";
-import type { Failure } from "../llm/causes.ts";
-import type { Database } from "../store/database.ts";
-import { findVerdicts } from "../store/verdicts.ts";
-import type { Findings } from "./prompts/verdict-reply.ts";
+import type { Failure } from "../core/failure.ts";
+import type { Findings } from "../core/scoring/verdict.ts";
+import type { Store } from "./ports.ts";
 import type { Recorder } from "./recorder.ts";
 
-export type Found = { findings: Findings; unstored?: true } | { failure: Failure };
+export type FindingsOrFailure = { findings: Findings; unstored?: true } | { failure: Failure };
 
 /** Where a group's verdicts come from, and where they go. */
-export type Verdicts = Pick<VerdictSource, "get" | "peek" | "keep">;
+export type Verdicts = Pick<VerdictCache, "get" | "peek" | "keep">;
 
-const notStored: Found = {
+const notStored: FindingsOrFailure = {
   failure: {
     code: "verdict_not_stored",
     message: "No verdict is stored for this response with this judge and these options. Score it first.",
@@ -24,22 +23,22 @@ export const unkeptVerdicts: Verdicts = {
   keep: async (_, findings) => ({ findings }),
 };
 
-/** Same question, one payment, one answer: from a call in flight, from D1, or failing both from `produce`. */
-export class VerdictSource {
-  readonly #work = new SharedWork<Found>();
+/** Same question, one payment, one answer: from a call in flight, from the store, or failing both from `produce`. */
+export class VerdictCache {
+  readonly #work = new SharedWork<FindingsOrFailure>();
   #producing = 0;
 
   constructor(
-    private readonly db: Database,
+    private readonly store: Store,
     private readonly recorder: Recorder,
   ) {}
 
-  readonly #find = batched<string, Findings | undefined>((keys) => findVerdicts(this.db, keys), 1024);
+  readonly #find = batched<string, Findings | undefined>((keys) => this.store.findVerdicts(keys), 1024);
 
-  /** The key is in flight from before D1 is read until after it is written, so no request can slip between. */
-  get(key: string, produce: () => Promise<Found>): Promise<Found> {
+  /** The key is in flight from before the store is read until after it is written, so no request can slip between. */
+  get(key: string, produce: () => Promise<FindingsOrFailure>): Promise<FindingsOrFailure> {
     return this.#work.once(key, async () => {
-      // While D1 is down, paying again is better than stopping a run.
+      // While the store is down, paying again is better than stopping a run.
       const stored = await this.#find(key).catch(() => undefined);
       if (stored) return { findings: stored };
       this.#producing += 1;
@@ -50,13 +49,13 @@ export class VerdictSource {
     });
   }
 
-  async peek(key: string): Promise<Found> {
+  async peek(key: string): Promise<FindingsOrFailure> {
     const findings = await this.#find(key);
     return findings ? { findings } : notStored;
   }
 
-  /** A verdict that was paid for is returned even if D1 will not take it. */
-  async keep(key: string, findings: Findings): Promise<Found> {
+  /** A verdict that was paid for is returned even if the store will not take it. */
+  async keep(key: string, findings: Findings): Promise<FindingsOrFailure> {
     const writing = this.recorder.verdict({ key, findings });
     // With no other call under way, there is nothing to wait for.
     if (this.#producing === 0) this.recorder.flush();

@@ -33,7 +33,7 @@ export function specimenPrompts(method: MethodName, domain: Domain): unknown[] {
   const toJudge = [{}, { reasons: true, items_per_call: 1 }].flatMap((options) => {
     const plan = planFor(method, { checklist, dimensions: [dimension], reference: "r" }, options, []);
     return judgeCallsOf(plan, prompt, { identity: "" })
-      .map((call) => call.inquiry("answer", factsFor(plan, [])))
+      .map((call) => call.request("answer", factsFor(plan, [])))
       .map(({ messages, schema }) => [messages(), schema]);
   });
   return [

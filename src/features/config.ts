@@ -1,52 +1,10 @@
 import { z } from "zod";
-import { hashOf } from "../core/hash.ts";
 import { Problem } from "../core/problem.ts";
 import type { Budget } from "../core/runs/run.ts";
-import { advise, validate } from "../core/validate.ts";
-import { fitProfile, guessProfile, type ProfileName, profileNames } from "../llm/profiles.ts";
+import { validate } from "../core/validate.ts";
+import type { Model, Models } from "../llm/models.ts";
+import { completeModel, embeddedName, jsonSetting, modelSchema, namedJudges, positive } from "../llm/models.ts";
 import { isPriced } from "../llm/spend.ts";
-
-const positive = z.coerce.number().positive();
-const perMillion = z.coerce.number().min(0).optional();
-
-function jsonSetting<T>(schema: z.ZodType<T>): z.ZodType<T> {
-  return z.preprocess((value, context) => {
-    try {
-      return typeof value === "string" ? JSON.parse(value) : value;
-    } catch {
-      // The parser's own message quotes the text, which may hold a key.
-      context.addIssue("is not valid JSON.");
-      return z.NEVER;
-    }
-  }, schema);
-}
-
-const modelSchema = z.strictObject({
-  base_url: z.url({ protocol: /^https?$/, error: "must be a URL such as https://api.openai.com/v1." }),
-  model: z.string().trim().min(1),
-  api_key: z.string().trim().optional(),
-  profile: z.enum(profileNames).optional(),
-  concurrency: positive.int().optional(),
-  timeout_s: positive.default(120),
-  retry_delay_ms: positive.default(250),
-  max_tokens: positive.int().optional(),
-  context_tokens: positive.int().optional(),
-  extra_body: jsonSetting(z.record(z.string(), z.unknown())).optional(),
-  price_input: perMillion,
-  price_cached_input: perMillion,
-  price_output: perMillion,
-});
-type ModelAsGiven = z.infer<typeof modelSchema>;
-
-/** A judge or a generator. */
-export interface Model extends ModelAsGiven {
-  name: string;
-  profile: ProfileName;
-  /** Covers all that decides its replies, and not its key, limits or prices. */
-  identity: string;
-  /** Set for the embedded judge, which is reached through a binding. */
-  binding?: Pick<Fetcher, "fetch">;
-}
 
 const demoSchema = z.object({
   daily_calls: positive.int().optional(),
@@ -61,16 +19,10 @@ export interface DemoAllowance {
   turnsPerHour: number;
 }
 
-export interface Config {
-  judges: Map<string, Model>;
-  generator?: Model;
+export interface Config extends Models {
   /** Absent while the demo is closed to visitors. */
   demo?: DemoAllowance;
 }
-
-export const embeddedName = "embedded";
-export const embeddedNotice =
-  "The embedded judge is a small model for trying Rubricate, not for training. Set JUDGE_BASE_URL and JUDGE_MODEL to use your own.";
 
 /** The names of the settings, for the local runtime to pass on from the environment. */
 export const settingNames = [
@@ -94,14 +46,8 @@ export function configOf(env: object): Config {
 }
 
 function readConfig(env: Record<string, unknown>): Config {
-  const judges = new Map<string, Model>();
   const named = jsonSetting(z.record(z.string(), modelSchema)).default({});
-  for (const [name, given] of Object.entries(validate(named, env.JUDGES || undefined, "not_configured", ["JUDGES"]))) {
-    if (name === "default" || name === embeddedName) {
-      throw new Problem("not_configured", `JUDGES: the name "${name}" is taken. Choose another.`);
-    }
-    judges.set(name, completeModel(name, given));
-  }
+  const judges = namedJudges(validate(named, env.JUDGES || undefined, "not_configured", ["JUDGES"]));
   if (env.EMBEDDED_JUDGE) {
     const given = { base_url: "http://embedded/v1", model: env.EMBEDDED_MODEL, concurrency: 1, timeout_s: 1800 };
     const model = completeModel(embeddedName, modelSchema.parse({ ...given, profile: "embedded" }));
@@ -157,29 +103,4 @@ function readFields<Schema extends z.ZodObject>(
     validate<unknown>(schema, settings[key], "not_configured", [settingName(role, key)]),
   ]);
   return Object.fromEntries(fields);
-}
-
-function completeModel(name: string, given: ModelAsGiven): Model {
-  const url = new URL(given.base_url);
-  url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, "");
-  const profile = fitProfile(given.profile ?? guessProfile(url, given.model), given.model, given.extra_body);
-  return {
-    ...given,
-    name,
-    base_url: url.href,
-    profile,
-    identity: hashOf([url.href, given.model, profile, given.extra_body]),
-  };
-}
-
-export function judgeNamed(env: object, name = "default"): Model {
-  const { judges } = configOf(env);
-  const judge = judges.get(name);
-  if (judge) return judge;
-  if (name === "default") throw new Problem("not_configured", "No judge is set. Set JUDGE_BASE_URL and JUDGE_MODEL.");
-  throw new Problem("invalid_request", `No judge has that name. ${advise(name, [...judges.keys()])}`, ["judge"]);
-}
-
-export function generatorOf(env: object): Model {
-  return configOf(env).generator ?? judgeNamed(env);
 }

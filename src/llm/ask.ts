@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Failure, FailureCode } from "../core/failure.ts";
+import { triesAllowed } from "../core/failure.ts";
 import { Problem } from "../core/problem.ts";
 import type { Message } from "../core/transcript/conversation.ts";
-import type { Model } from "../features/config.ts";
 import { attempt } from "./attempt.ts";
-import { type Failure, type FailureCode, type Setback, triesAllowed } from "./causes.ts";
-import type { Line, Ticket } from "./client.ts";
+import type { CallFailure } from "./causes.ts";
+import type { ModelClient, QueueEntry } from "./client.ts";
 import { defuse } from "./enclose.ts";
 import { memoryOf } from "./memory.ts";
+import type { Model } from "./models.ts";
 import { profiles } from "./profiles.ts";
 import { longestWaitMs } from "./rate-limits.ts";
+import type { Reading } from "./reading.ts";
 
-/** A value, or what to tell the model was wrong with its reply. */
-export type Reading<T> = { value: T } | { complaint: string };
-
-export interface Inquiry<T> {
-  ticket: Ticket;
+export interface ModelRequest<T> {
+  queueEntry: QueueEntry;
   /** Called only once a slot is free, so that a long queue holds no prompts. */
   messages(): Message[];
   schema: object;
@@ -29,11 +29,11 @@ export type Answered<T> = { value: T; replies: number } | { failure: Failure };
 const capGrowth = 4;
 
 /** Asks until the reply reads, a bounded number of times. Throws a Problem for a fault of the whole judge. */
-export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<T>> {
-  const { model } = line;
+export async function ask<T>(client: ModelClient, request: ModelRequest<T>): Promise<Answered<T>> {
+  const { model } = client;
   const tries: Partial<Record<FailureCode, number>> = {};
   const memory = memoryOf(model);
-  const usualCap = model.max_tokens ?? inquiry.replyTokens + profiles[model.profile].thinkingRoom;
+  const usualCap = model.max_tokens ?? request.replyTokens + profiles[model.profile].thinkingRoom;
   // The same whatever is remembered, so that no response gets more room for coming after another.
   const largestCap = usualCap * capGrowth ** (triesAllowed.reply_truncated - 1);
   let maxTokens = Math.min(largestCap, Math.max(usualCap, memory.workingCap));
@@ -42,10 +42,10 @@ export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<
   let enlargedAfter: Failure | undefined;
 
   for (;;) {
-    const { schema, temperature } = inquiry;
+    const { schema, temperature } = request;
     const isEnlarged = enlargedAfter || isCapRemembered;
-    const result = await attempt(line, inquiry.ticket, () => ({
-      messages: [...inquiry.messages(), ...correction],
+    const result = await attempt(client, request.queueEntry, () => ({
+      messages: [...request.messages(), ...correction],
       schema,
       temperature,
       maxTokens,
@@ -54,7 +54,7 @@ export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<
       if (refusedMoreRoom && isEnlarged) return undefined;
       throw error;
     });
-    if (!result || (isEnlarged && "setback" in result && isRefusal(result.setback))) {
+    if (!result || (isEnlarged && "failure" in result && isRefusal(result.failure))) {
       // The request fitted until we enlarged it, so neither the response nor the judge is to blame.
       if (enlargedAfter && !isCapRemembered) return { failure: enlargedAfter };
       maxTokens = usualCap;
@@ -62,26 +62,26 @@ export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<
       continue;
     }
 
-    let setback: Setback;
+    let failure: CallFailure;
     if ("text" in result) {
-      const reading = inquiry.read(result.text);
+      const reading = request.read(result.text);
       if ("value" in reading) {
         if (tries.reply_truncated) memory.workingCap = Math.max(memory.workingCap, maxTokens);
         return { value: reading.value, replies: (tries.reply_unreadable ?? 0) + 1 };
       }
-      setback = { code: "reply_unreadable", message: reading.complaint };
+      failure = { code: "reply_unreadable", message: reading.complaint };
       correction = correctionOf(result.text, reading.complaint);
-    } else setback = result.setback;
+    } else failure = result.failure;
 
-    if (setback.mayFitLessRoom && maxTokens > inquiry.replyTokens) {
-      maxTokens = inquiry.replyTokens;
+    if (failure.mayFitLessRoom && maxTokens > request.replyTokens) {
+      maxTokens = request.replyTokens;
       continue;
     }
-    const { code, message } = setback;
+    const { code, message } = failure;
     const tried = (tries[code] ?? 0) + 1;
     tries[code] = tried;
     const isOutOfRoom = code === "reply_truncated" && maxTokens >= largestCap;
-    if (setback.final || isOutOfRoom || tried >= triesAllowed[code]) return { failure: { code, message } };
+    if (failure.final || isOutOfRoom || tried >= triesAllowed[code]) return { failure: { code, message } };
     if (code === "reply_truncated") {
       maxTokens = Math.min(largestCap, maxTokens * capGrowth);
       isCapRemembered = false;
@@ -89,11 +89,11 @@ export async function ask<T>(line: Line, inquiry: Inquiry<T>): Promise<Answered<
     // At temperature 0 the same request would loop again.
     if (code === "reply_looping") correction = correctionOf("", "It ran on in whitespace. Write it on one line.");
     if (code.startsWith("reply_")) enlargedAfter = { code, message };
-    else await sleep(waitMs(model, setback, tried));
+    else await sleep(waitMs(model, failure, tried));
   }
 }
 
-function isRefusal({ code }: Setback): boolean {
+function isRefusal({ code }: CallFailure): boolean {
   return code === "response_too_long" || code === "judge_rejected";
 }
 
@@ -104,7 +104,7 @@ export function correctionOf(reply: string, complaint: string): Message[] {
   ];
 }
 
-function waitMs(model: Model, { code, retryAfterMs }: Setback, tried: number): number {
+function waitMs(model: Model, { code, retryAfterMs }: CallFailure, tried: number): number {
   // A server may close an idle connection just as we reuse it, and a new one works at once.
   if (code === "judge_unreachable" && tried === 1) return 0;
   const backoff = model.retry_delay_ms * 2 ** Math.min(tried - 1, 6) * (0.5 + Math.random());

@@ -1,5 +1,6 @@
+import { deferred } from "../core/async/deferred.ts";
 import { Problem } from "../core/problem.ts";
-import type { CallNews, Line, Slot, Ticket } from "./client.ts";
+import type { CallReport, ModelClient, QueueEntry, Slot } from "./client.ts";
 import { byteLength, type Completion, type Exchange, exchange } from "./exchange.ts";
 import { longestWaitMs } from "./rate-limits.ts";
 import { noTokens, type Tokens } from "./spend.ts";
@@ -10,8 +11,8 @@ const mostHedges = 3;
 const mostRefusals = 4;
 
 /** One try at a question. If its call stalls another is sent beside it, and the first reply wins. */
-export async function attempt(line: Line, ticket: Ticket, build: () => Completion): Promise<Exchange> {
-  const outcome = Promise.withResolvers<Exchange>();
+export async function attempt(client: ModelClient, queueEntry: QueueEntry, build: () => Completion): Promise<Exchange> {
+  const outcome = deferred<Exchange>();
   const calls = new Map<AbortController, Promise<unknown>>();
   let isOver = false;
   let resend: ReturnType<typeof setTimeout> | undefined;
@@ -21,15 +22,15 @@ export async function attempt(line: Line, ticket: Ticket, build: () => Completio
   async function launch(hedges: number): Promise<void> {
     contenders += 1;
     try {
-      const slot = await line.takeSlot(hedges > 0 ? { bytes: ticket.bytes, isHedge: true } : ticket);
+      const slot = await client.takeSlot(hedges > 0 ? { bytes: queueEntry.bytes, isHedge: true } : queueEntry);
       if (isOver) return slot.release();
       const stop = new AbortController();
-      const call = callWith(line, slot, build, stop, hedges < mostHedges ? () => void launch(hedges + 1) : undefined);
+      const call = callWith(client, slot, build, stop, hedges < mostHedges ? () => void launch(hedges + 1) : undefined);
       calls.set(stop, call);
       const result = await call.finally(() => calls.delete(stop));
       if ("text" in result || contenders === 1) outcome.resolve(result);
-      else if (hedges > 0 && result.setback.code === "judge_rate_limited" && ++refusals <= mostRefusals) {
-        const waitMs = Math.max(result.setback.retryAfterMs ?? 0, line.model.retry_delay_ms * refusals);
+      else if (hedges > 0 && result.failure.code === "judge_rate_limited" && ++refusals <= mostRefusals) {
+        const waitMs = Math.max(result.failure.retryAfterMs ?? 0, client.model.retry_delay_ms * refusals);
         resend = setTimeout(() => void launch(hedges), waitMs);
       }
     } catch (error) {
@@ -57,7 +58,7 @@ function mostTokens({ schema, maxTokens }: Completion, bytes: number): Tokens {
 }
 
 async function callWith(
-  line: Line,
+  client: ModelClient,
   slot: Slot,
   build: () => Completion,
   stop: AbortController,
@@ -68,11 +69,11 @@ async function callWith(
   try {
     const completion = build();
     const bytes = byteLength(completion.messages);
-    settle = await line.reserve(mostTokens(completion, bytes));
+    settle = await client.reserve(mostTokens(completion, bytes));
     watch = new SilenceWatch(slot, onStall);
-    const result = await exchange(line.model, completion, stop, watch.heard);
+    const result = await exchange(client.model, completion, stop, watch.heard);
     settle(result.tokens);
-    slot.release(stop.signal.reason === "lost" ? {} : newsOf(result, watch, bytes));
+    slot.release(stop.signal.reason === "lost" ? {} : reportOf(result, watch, bytes));
     return result;
   } catch (error) {
     settle?.(noTokens);
@@ -85,10 +86,10 @@ async function callWith(
   }
 }
 
-function newsOf(result: Exchange, watch: SilenceWatch, bytes: number): CallNews {
+function reportOf(result: Exchange, watch: SilenceWatch, bytes: number): CallReport {
   const { tokens, pauseMs } = result;
-  if ("setback" in result) {
-    const { code, retryAfterMs = 0 } = result.setback;
+  if ("failure" in result) {
+    const { code, retryAfterMs = 0 } = result.failure;
     const timedOutAfterMs = code === "judge_timeout" ? watch.timing().ms : undefined;
     const overloaded = code === "judge_rate_limited" || code === "judge_timeout";
     return { overloaded, timedOutAfterMs, pauseMs, retryAfterMs: Math.min(longestWaitMs, retryAfterMs) };

@@ -1,41 +1,11 @@
-import { z } from "zod";
+import type { Failure } from "../core/failure.ts";
 import { Problem } from "../core/problem.ts";
-import type { Model } from "../features/config.ts";
 import { nestedWordsOf, withoutKey, wordsOf } from "./error-words.ts";
 import { memoryOf } from "./memory.ts";
+import type { Model } from "./models.ts";
 import { readRetryAfter } from "./rate-limits.ts";
 
-/** Why one question went unanswered, and how many times it may happen before we stop asking. */
-export const triesAllowed = {
-  judge_unreachable: 5,
-  judge_error: 5,
-  judge_away: 10,
-  judge_timeout: 3,
-  judge_rate_limited: 12,
-  judge_rejected: 1,
-  reply_unreadable: 3,
-  reply_truncated: 3,
-  reply_looping: 3,
-  response_too_long: 1,
-  response_filtered: 1,
-  response_mimics_verdict: 1,
-  verdict_not_stored: 1,
-} as const;
-export type FailureCode = keyof typeof triesAllowed;
-
-export const failureSchema = z
-  .object({
-    code: z.enum(Object.keys(triesAllowed) as [FailureCode, ...FailureCode[]]),
-    message: z.string(),
-  })
-  .meta({ id: "Failure" });
-export type Failure = z.infer<typeof failureSchema>;
-
-export function isCausedByResponse({ code }: Failure): boolean {
-  return code.startsWith("response_");
-}
-
-export interface Setback extends Failure {
+export interface CallFailure extends Failure {
   retryAfterMs?: number;
   /** The output limit counted towards the limit that was exceeded. */
   mayFitLessRoom?: boolean;
@@ -63,7 +33,7 @@ const parameter =
  * Sorts a server's error. A fault of the whole judge is thrown, since no other call would fare better. Only a refusal of
  * the request can blame the response: llama.cpp's 500 about its context means that its shared cache is full.
  */
-export function classifyError(model: Model, status: number, body: string, headers: Headers): Setback {
+export function classifyError(model: Model, status: number, body: string, headers: Headers): CallFailure {
   const who = `The ${model.name === "generator" ? "generator" : "judge"} (${model.model})`;
   const retryAfterMs = readRetryAfter(headers);
   const refused = status >= 400 && status < 500 && ![401, 402, 408, 409, 429].includes(status);

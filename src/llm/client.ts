@@ -1,17 +1,17 @@
 import type { ProblemData } from "../core/problem.ts";
-import type { Model } from "../features/config.ts";
+import type { Model } from "./models.ts";
 import type { Tokens } from "./spend.ts";
 
 /** A model, with the leave that each call to it needs. */
-export interface Line {
+export interface ModelClient {
   model: Model;
-  takeSlot(ticket: Ticket): Promise<Slot>;
+  takeSlot(queueEntry: QueueEntry): Promise<Slot>;
   /** Sets aside the most that a call can use. The function that it gives takes what the call did use. */
   reserve(most: Tokens): Promise<(used: Tokens) => void>;
 }
 
 /** What the scheduler needs to know of a call before its prompt is built. */
-export interface Ticket {
+export interface QueueEntry {
   bytes: number;
   /** Equal for calls whose prompts start with the same long text. */
   prefix?: string;
@@ -25,10 +25,10 @@ export interface Slot {
   examine(ageMs: number, silentMs: number): Promise<number>;
   /** Says that the first token has come, so the judge has read the prompt. */
   started(): void;
-  release(news?: CallNews): void;
+  release(report?: CallReport): void;
 }
 
-export interface CallNews {
+export interface CallReport {
   /** For a call that was answered. `work` is its size, in units that take about equally long. */
   timing?: { ms: number; silentMs: number; bytes: number; work: number; wasCached: boolean };
   /** It got a 429 or ran out of time. */

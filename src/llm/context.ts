@@ -1,12 +1,12 @@
 import { Problem } from "../core/problem.ts";
-import type { Model } from "../features/config.ts";
-import type { Setback } from "./causes.ts";
+import type { CallFailure } from "./causes.ts";
+import type { Model } from "./models.ts";
 import { profiles } from "./profiles.ts";
 
 const bytesPerToken = 3;
 
 /** Keeps back a request that the server might cut in silence. Only a limit that the operator set blames the response. */
-export function contextSetback(model: Model, countBytes: () => number): Setback | undefined {
+export function contextFailure(model: Model, countBytes: () => number): CallFailure | undefined {
   const tokens = model.context_tokens ?? profiles[model.profile].guessedContextTokens;
   if (!tokens || countBytes() <= tokens * bytesPerToken) return undefined;
   const finding = `At ${bytesPerToken} bytes a token, the request is over the ${tokens} tokens of context`;

@@ -1,9 +1,9 @@
 import { Problem } from "../core/problem.ts";
 import type { Message } from "../core/transcript/conversation.ts";
-import type { Model } from "../features/config.ts";
-import { classifyError, type Setback } from "./causes.ts";
-import { contextSetback } from "./context.ts";
+import { type CallFailure, classifyError } from "./causes.ts";
+import { contextFailure } from "./context.ts";
 import { memoryOf } from "./memory.ts";
+import type { Model } from "./models.ts";
 import { jsonModeFor, profiles } from "./profiles.ts";
 import { readPause } from "./rate-limits.ts";
 import { answerIn, isStuckOnWhitespace, type Reply, readReply } from "./reply.ts";
@@ -16,7 +16,7 @@ export interface Completion {
   temperature: number;
 }
 
-export type Exchange = { tokens: Tokens; pauseMs?: number } & ({ text: string } | { setback: Setback });
+export type Exchange = { tokens: Tokens; pauseMs?: number } & ({ text: string } | { failure: CallFailure });
 
 /** One call, with no retry. The time limit covers the body, since a queued server may send blank lines for minutes. */
 export async function exchange(
@@ -25,16 +25,16 @@ export async function exchange(
   call: AbortController,
   onToken: () => void,
 ): Promise<Exchange> {
-  const overContext = contextSetback(model, () => byteLength(completion.messages));
-  if (overContext) return { tokens: noTokens, setback: overContext };
+  const overContext = contextFailure(model, () => byteLength(completion.messages));
+  if (overContext) return { tokens: noTokens, failure: overContext };
 
   const timer = setTimeout(() => call.abort(), model.timeout_s * 1000);
   let accepted = false;
   try {
     const response = await send(model, completion, call.signal);
     if (!response.ok) {
-      const setback = classifyError(model, response.status, await response.text(), response.headers);
-      return { tokens: setback.code === "reply_truncated" ? wholeCall(completion) : noTokens, setback };
+      const failure = classifyError(model, response.status, await response.text(), response.headers);
+      return { tokens: failure.code === "reply_truncated" ? wholeCall(completion) : noTokens, failure };
     }
     accepted = true;
     const reply = await readReply(response, onToken);
@@ -50,7 +50,7 @@ export async function exchange(
     // A server may bill a call whole though we never saw its end.
     const billed = accepted || call.signal.aborted;
     const tokens = billed ? wholeCall(completion) : noTokens;
-    return { tokens, setback: setbackOf(model, call.signal.aborted, accepted) };
+    return { tokens, failure: failureOf(model, call.signal.aborted, accepted) };
   } finally {
     clearTimeout(timer);
   }
@@ -60,7 +60,7 @@ export function byteLength(messages: Message[]): number {
   return messages.reduce((bytes, { content }) => bytes + Buffer.byteLength(content), 0);
 }
 
-function setbackOf(model: Model, timedOut: boolean, accepted: boolean): Setback {
+function failureOf(model: Model, timedOut: boolean, accepted: boolean): CallFailure {
   if (timedOut) return { code: "judge_timeout", message: `${model.model} did not finish within ${model.timeout_s} s.` };
   if (accepted)
     return { code: "judge_error", message: `The reply of ${model.model} broke off or was not a chat completion.` };
@@ -106,26 +106,26 @@ function send(
   return model.binding ? model.binding.fetch(url, init) : fetch(url, init);
 }
 
-function interpret(model: Model, reply: Reply, headers: Headers): { text: string } | { setback: Setback } {
+function interpret(model: Model, reply: Reply, headers: Headers): { text: string } | { failure: CallFailure } {
   if (reply.error) {
     const status = reply.error.code ?? reply.error.status;
     const known = typeof status === "number" && status >= 400 && status < 600 ? status : 200;
-    return { setback: classifyError(model, known, JSON.stringify(reply.error), headers) };
+    return { failure: classifyError(model, known, JSON.stringify(reply.error), headers) };
   }
   if (reply.refused || reply.finish?.startsWith("content_filter")) {
-    return { setback: { code: "response_filtered", message: `${model.model} declined to read this text.` } };
+    return { failure: { code: "response_filtered", message: `${model.model} declined to read this text.` } };
   }
   if (isStuckOnWhitespace(reply)) {
     const advice =
       "Start vLLM with disable_any_whitespace in --structured-outputs-config, or SGLang with --constrained-json-disable-any-whitespace.";
-    return { setback: { code: "reply_looping", message: `${model.model} wrote whitespace without end. ${advice}` } };
+    return { failure: { code: "reply_looping", message: `${model.model} wrote whitespace without end. ${advice}` } };
   }
   if (reply.finish === "length") {
     const message = `${model.model} ran out of output tokens. Raise its max_tokens setting, or turn its thinking off.`;
-    return { setback: { code: "reply_truncated", message } };
+    return { failure: { code: "reply_truncated", message } };
   }
   const brokeOff = !reply.finish || ["error", "abort", "insufficient_system_resource"].includes(reply.finish);
-  return brokeOff ? { setback: setbackOf(model, false, true) } : { text: answerIn(reply) };
+  return brokeOff ? { failure: failureOf(model, false, true) } : { text: answerIn(reply) };
 }
 
 function wholeCall({ messages, maxTokens }: Completion): Tokens {

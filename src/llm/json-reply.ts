@@ -1,6 +1,6 @@
 import { parse } from "lossless-json";
 import { isRecord } from "../core/rubric/fields.ts";
-import type { Reading } from "./ask.ts";
+import type { Reading } from "./reading.ts";
 import { withoutThinking } from "./thinking.ts";
 
 /** JSON Schema for an object with exactly these properties, as strict modes demand. */

@@ -1,4 +1,4 @@
-import type { Model } from "../features/config.ts";
+import type { Model } from "./models.ts";
 
 /** What calls to one model have shown. None of it is part of a verdict's key. */
 interface Memory {

@@ -40,7 +40,7 @@ export async function readReply(response: Response, onToken: () => void): Promis
   const reply: Reply = { text: "", reasoning: "", blanks: 0 };
   if (!response.headers.get("content-type")?.includes("event-stream")) {
     // Gemini wraps an error in a list.
-    for (const chunk of [await response.json<Chunk | Chunk[]>()].flat()) absorb(reply, chunk);
+    for (const chunk of [(await response.json()) as Chunk | Chunk[]].flat()) absorb(reply, chunk);
     return { ...reply, finish: reply.finish ?? "stop" };
   }
   const events = createParser({

@@ -1,6 +1,5 @@
-import { z } from "zod";
 import { Problem } from "../core/problem.ts";
-import type { Model } from "../features/config.ts";
+import type { Model } from "./models.ts";
 
 export interface Tokens {
   /** Includes the cached ones. */
@@ -30,23 +29,4 @@ export function unpriced(finding: string): Problem {
 export function costOf(prices: Prices, { input, cachedInput, output }: Tokens): number {
   const { price_input = 0, price_cached_input = price_input, price_output = 0 } = prices;
   return ((input - cachedInput) * price_input + cachedInput * price_cached_input + output * price_output) / 1e6;
-}
-
-export const usageSchema = z
-  .object({
-    judge_calls: z.int().describe("Calls that this request sent to the judge, retries included."),
-    generator_calls: z.int(),
-    reused_calls: z.int().describe("Judge calls saved by a stored verdict or an equal call in flight."),
-    input_tokens: z.number().describe("As the server reported, or a quarter of the bytes where it did not."),
-    cached_input_tokens: z.number(),
-    output_tokens: z.number(),
-    cost: z.number().describe("At the prices in the service's settings; 0 where none is set."),
-  })
-  .meta({ id: "Usage" });
-export type Usage = z.infer<typeof usageSchema>;
-export const usageFields = Object.keys(usageSchema.shape) as (keyof Usage)[];
-
-export function totalUsage(usages: Usage[]): Usage {
-  const totals = usageFields.map((field) => [field, usages.reduce((total, usage) => total + usage[field], 0)]);
-  return Object.fromEntries(totals);
 }

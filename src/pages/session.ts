@@ -1,7 +1,7 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { createMiddleware } from "hono/factory";
 import type { CookieOptions } from "hono/utils/cookie";
-import { adminKeyOf, findHolder } from "../features/keys/auth.ts";
+import { adminKeyOf, findKey } from "../features/keys/auth.ts";
 import { lifeSeconds, seal, unseal } from "../features/keys/seal.ts";
 import type { PageContext, PageEnv } from "./parts/context.ts";
 
@@ -17,7 +17,7 @@ export const session = createMiddleware<PageEnv>(async (c, next) => {
   const { name, options } = cookieOf(c);
   const token = getCookie(c, name, options.prefix);
   const hash = token && (await unseal<string>("cookie", token, adminKeyOf(c.env)));
-  if (hash) c.set("holder", await findHolder(c.env, hash));
+  if (hash) c.set("apiKey", await findKey(c.env, hash));
   await next();
 });
 

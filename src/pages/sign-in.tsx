@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { adminKeyOf, findHolder } from "../features/keys/auth.ts";
+import { adminKeyOf, findKey } from "../features/keys/auth.ts";
 import { linkMinutes, unseal } from "../features/keys/seal.ts";
 import { hashSecret } from "../store/keys.ts";
 import { Notice } from "./parts/basics.tsx";
@@ -14,7 +14,7 @@ export const signInPages = new Hono<PageEnv>()
     const adminKey = adminKeyOf(c.env);
     const secret = link && (await unseal("link", String(link), adminKey)) ? adminKey : String(key).trim();
     const hash = hashSecret(secret);
-    if (await findHolder(c.env, hash)) {
+    if (await findKey(c.env, hash)) {
       await startSession(c, hash);
       return c.redirect(ownPath(next), 303);
     }

@@ -1,12 +1,14 @@
 import { Hono } from "hono";
 import type { Child } from "hono/jsx";
 import { api } from "../api/routes.ts";
-import { totalUsage, type Usage } from "../llm/spend.ts";
+import type { Usage } from "../core/usage.ts";
+import { totalUsage } from "../core/usage.ts";
 import { Empty, Figures, Heading } from "./parts/basics.tsx";
 import { callApi, may, type PageEnv } from "./parts/context.ts";
 import { compact, count, money } from "./parts/format.ts";
 import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
+import { usageFigures } from "./parts/usage-figures.tsx";
 
 const measures: Record<string, (usage: Usage) => string> = {
   "Model calls": (usage) => count(usage.judge_calls + usage.generator_calls),
@@ -15,10 +17,6 @@ const measures: Record<string, (usage: Usage) => string> = {
   "Tokens out": (usage) => compact(usage.output_tokens),
   Cost: (usage) => money(usage.cost),
 };
-
-export function usageFigures(usage: Usage): Record<string, string> {
-  return Object.fromEntries(Object.entries(measures).map(([name, measure]) => [name, measure(usage)]));
-}
 
 /** Jobs, audits and the demo spend under names with a colon, which no run's name has. */
 function spender(run: string): Child {

@@ -1,8 +1,7 @@
 import { and, count, desc, eq, gt, gte, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
-import type { AuditedAnswer } from "../core/audits/audit.ts";
+import type { AuditedAnswer, Finding } from "../core/audits/audit.ts";
 import type { Outcome } from "../core/audits/splices.ts";
 import { Problem, type ProblemData } from "../core/problem.ts";
-import type { Finding } from "../features/audits/kind.ts";
 import { atomically, type Database, insertable, type Statement } from "./database.ts";
 import { auditAnswers, auditRows, audits, editDrafts } from "./tables.ts";
 

@@ -1,25 +1,11 @@
 import { eq, gt, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { Problem } from "../core/problem.ts";
-import { type Compilation, isDescribed, type Origin, type Rubric } from "../core/rubric/rubric.ts";
+import type { RubricRecord } from "../core/rubric/record.ts";
+import { mayBeDefault } from "../core/rubric/record.ts";
+import type { Compilation, Origin } from "../core/rubric/rubric.ts";
 import { atomically, type Database, insertable, isAmong, type Statement } from "./database.ts";
 import { compilations, generations, rubrics } from "./tables.ts";
-
-export interface RubricRecord {
-  rubric: Rubric;
-  origin?: Origin;
-  compilation?: Compilation;
-  /**
-   * True from a key that may not write: its compilation is never the default. False from one that may: its copy of the
-   * rubric replaces any that was stored in passing. Absent, as when a compilation is stored, it claims neither.
-   */
-  provisional?: boolean;
-}
-
-/** A default serves every method, so it needs its descriptions. */
-function mayBeDefault({ compilation, provisional }: RubricRecord): boolean {
-  return !provisional && isDescribed(compilation);
-}
 
 /** Stands for the origin of a copy that no writer has stored yet. Readers never see it. */
 const inPassing = { in_passing: true } as Origin;
@@ -128,9 +114,4 @@ export async function findGenerated(db: Database, key: string): Promise<RubricRe
     .innerJoin(generations, eq(generations.rubric_id, rubrics.id))
     .where(eq(generations.key, key));
   return row && toRecord(row);
-}
-
-export async function storeGenerated(db: Database, key: string, record: RubricRecord): Promise<void> {
-  const link = db.insert(generations).values({ key, rubric_id: record.rubric.id }).onConflictDoNothing();
-  await atomically(db, [...rubricInserts(db, [{ ...record, provisional: false }]), link]);
 }

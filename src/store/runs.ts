@@ -1,8 +1,7 @@
 import { desc, eq, notLike } from "drizzle-orm";
+import type { RunRecord } from "../core/runs/run.ts";
 import { atomically, type Database } from "./database.ts";
 import { runs } from "./tables.ts";
-
-export type RunRecord = typeof runs.$inferSelect;
 
 export function findRun(db: Database, name: string): Promise<RunRecord | undefined> {
   return db.select().from(runs).where(eq(runs.name, name)).get();

@@ -1,4 +1,5 @@
 import { index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { RowInput } from "../core/audits/audit.ts";
 import { type AuditedAnswer, type AuditTask, auditStatuses } from "../core/audits/audit.ts";
 import type { Report } from "../core/audits/reports.ts";
 import type { Outcome } from "../core/audits/splices.ts";
@@ -9,10 +10,9 @@ import type { Alarm, KeptResponse, MonitorSettings } from "../core/runs/monitor.
 import type { Budget, Scorer } from "../core/runs/run.ts";
 import type { Totals } from "../core/runs/totals.ts";
 import type { MethodName } from "../core/scoring/methods.ts";
+import type { Findings } from "../core/scoring/verdict.ts";
 import { type JobTask, jobStatuses } from "../core/sets/job.ts";
 import type { Message } from "../core/transcript/conversation.ts";
-import type { Findings } from "../engine/prompts/verdict-reply.ts";
-import type { RowInput } from "../features/audits/kind.ts";
 
 const createdAt = () => integer().notNull().$defaultFn(Date.now);
 

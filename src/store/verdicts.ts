@@ -1,12 +1,7 @@
 import { sql } from "drizzle-orm";
-import type { Findings } from "../engine/prompts/verdict-reply.ts";
+import type { Findings, VerdictRow } from "../core/scoring/verdict.ts";
 import { type Database, isAmong, type Statement } from "./database.ts";
 import { verdicts } from "./tables.ts";
-
-export interface VerdictRow {
-  key: string;
-  findings: Findings;
-}
 
 const columns = { key: verdicts.key, findings: verdicts.findings };
 

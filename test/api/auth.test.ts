@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
 import { routes } from "../../src/api/routes.ts";
-import { app } from "../../src/app.ts";
+import app from "../../src/index.ts";
 import { scopes } from "../../src/store/tables.ts";
 import { get, post, score, send } from "../support/service.ts";
 

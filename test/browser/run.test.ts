@@ -54,7 +54,7 @@ it("shows a run's alarm and curves, overlays another run, and opens a group's gr
   expect(await page.locator(".reward").allInnerTexts()).toEqual(["0.50", "0.70", "0.00", "0.50", "0.70", "–"]);
   expect(await page.locator("tr.differs .weight").allInnerTexts()).toEqual(["+5", "+2", "−4"]);
   await page.getByText("Read response 1").click();
-  for (const part of ["(5 + 2) / 10 = 0.70", "unscored", `ant brief 0.0 ${markup}`])
+  for (const part of ["(5 + 2) / 10 = 0.70", "unscored", `ant request 0.0 ${markup}`])
     expect(await shownText(page)).toContain(part);
   await inspect(page, "group");
 });

@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { expect, it, vi } from "vitest";
-import { app } from "../../src/app.ts";
 import { seal } from "../../src/features/keys/seal.ts";
+import app from "../../src/index.ts";
 import { hashSecret } from "../../src/store/keys.ts";
 import { keyWith, signedIn, visitor } from "../support/pages.ts";
 import { get, send } from "../support/service.ts";

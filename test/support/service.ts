@@ -1,5 +1,5 @@
 import { env } from "cloudflare:workers";
-import { app } from "../../src/app.ts";
+import app from "../../src/index.ts";
 import { ScriptedJudge } from "./scripted-judge.ts";
 
 export const judge = new ScriptedJudge();

@@ -81,8 +81,10 @@ every_adapter = pytest.mark.parametrize("through", [through_trl, through_verl, t
 
 
 @every_adapter
-def test_success_failure_and_empty_response_give_identical_numeric_keys(options, through):
-    scores = asyncio.run(through(options, ["apple pear plum", BREAKS, ""]))
+def test_success_failure_and_empty_response_give_identical_numeric_keys(options, through, judge):
+    # A fill is exact only if the group's requests overlap.
+    judge.delay_s = 0.1
+    scores = asyncio.run(through(options, [unique("apple pear plum"), BREAKS, ""]))
     assert [list(score) for score in scores] == [list(scores[0])] * 3
     assert {type(value) for score in scores for value in score.values()} == {float}
     # reward, judge_failed, fill_approximate, empty_answer

@@ -1,5 +1,5 @@
 import type { Reply, Rubricate } from "../../client/index.ts";
-import { untilEnded } from "../terminal/follow.ts";
+import { untilEnded } from "../service/follow.ts";
 import { describeUsage, plain, printJson, warnOnce } from "../terminal/output.ts";
 import { printReport } from "./report.ts";
 

@@ -7,9 +7,9 @@ import { type Audit, failIfHacked, followAudit, printAudit } from "../audits/fol
 import { fileRows, pairedRows, referenceRows, type Source } from "../audits/rows.ts";
 import { startAudit } from "../audits/start.ts";
 import { type Connection, withClient } from "../service/connect.ts";
+import { checkDetach } from "../service/follow.ts";
 import { listArgument, objectArgument } from "../terminal/arguments.ts";
-import { checkDetach } from "../terminal/follow.ts";
-import { budgetOf, readHeldOutFile, spendingCommand } from "../terminal/options.ts";
+import { budgetOf, readHeldOutFile, spendingCommand } from "./options.ts";
 
 interface Options extends Connection, Budget {
   set?: string;

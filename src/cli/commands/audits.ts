@@ -2,9 +2,9 @@ import { Command } from "commander";
 import type { Budget } from "../../core/runs/run.ts";
 import { followAudit, printAudit } from "../audits/follow.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
-import { checkDetach } from "../terminal/follow.ts";
-import { budgetOf, spendingCommand } from "../terminal/options.ts";
-import { brief, day, printJson, printTable } from "../terminal/output.ts";
+import { checkDetach } from "../service/follow.ts";
+import { day, printJson, printTable, request } from "../terminal/output.ts";
+import { budgetOf, spendingCommand } from "./options.ts";
 
 type Options = Connection & Budget & { json?: boolean; detach?: boolean };
 
@@ -17,7 +17,7 @@ export function auditsCommand(): Command {
         ["id", "name", "kind", "status", "done", "failed", "made"],
         reply.audits.map((each) => [
           each.id,
-          brief(each.name, 40),
+          request(each.name, 40),
           each.task.kind,
           each.status,
           `${each.done}/${each.total}`,

@@ -3,14 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { type Reply, Rubricate } from "../../client/index.ts";
-import type { Scores } from "../../core/rewards/request.ts";
+import type { Scores } from "../../core/rewards/reply.ts";
 import type { Criterion, Dimension } from "../../core/rubric/rubric.ts";
-import { embeddedNotice } from "../../features/config.ts";
+import { embeddedNotice } from "../../llm/models.ts";
 import { modelOption } from "../embedded/choice.ts";
 import type { EmbeddedJudge } from "../embedded/judge.ts";
 import { DataFolder } from "../service/data-folder.ts";
 import { packagePath, startService } from "../service/local-service.ts";
-import { brief, describeUsage, fixed, printTable } from "../terminal/output.ts";
+import { describeUsage, fixed, printTable, request } from "../terminal/output.ts";
 
 interface Example {
   prompt: string;
@@ -79,13 +79,13 @@ function missingJudge(cause: string, { rubric: { criteria } }: Example): string 
 async function show(client: Rubricate, example: Example): Promise<void> {
   console.log(`\nPrompt (an example, not medical advice): ${example.prompt}`);
   for (const [index, response] of example.responses.entries()) {
-    console.log(`  ${answerNames[index]}, ${response.split(/\s+/).length} words: ${brief(response, 90)}`);
+    console.log(`  ${answerNames[index]}, ${response.split(/\s+/).length} words: ${request(response, 90)}`);
   }
   const { criteria, dimensions } = example.rubric;
   const criterionRows = (scores: Scores, indices: number[]) =>
     indices.map((index) => {
       const { text, weight, rule } = criteria[index] as Criterion;
-      return [`${brief(text, 62)}${rule ? " (rule)" : ""}`, weight, ...verdictCells(scores, "criterion", index)];
+      return [`${request(text, 62)}${rule ? " (rule)" : ""}`, weight, ...verdictCells(scores, "criterion", index)];
     });
 
   console.log("\nexplicit: each criterion is checked, and the weights are summed.");
@@ -125,7 +125,7 @@ function printScores(
     printTable([heading, "weight", ...answerNames], [...rows(scores), ...totals]);
     for (const result of scores.results) {
       if (result.status === "scored") continue;
-      console.error(`unscored: ${brief(result.error.message, 300)}`);
+      console.error(`unscored: ${request(result.error.message, 300)}`);
       process.exitCode = 1;
     }
   }

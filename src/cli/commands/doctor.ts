@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Body, Rubricate } from "../../client/index.ts";
-import { embeddedName, embeddedNotice } from "../../features/config.ts";
+import { embeddedName, embeddedNotice } from "../../llm/models.ts";
 import { type Connection, clientCommand, withClient } from "../service/connect.ts";
 import { fixed, plain, warnOnce } from "../terminal/output.ts";
 

@@ -3,9 +3,9 @@ import type { Reply, Rubricate } from "../../client/index.ts";
 import type { Domain } from "../../core/rubric/domains.ts";
 import type { Budget } from "../../core/runs/run.ts";
 import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
-import { checkDetach, untilEnded } from "../terminal/follow.ts";
-import { budgetOf, spendingCommand, withWritingOptions } from "../terminal/options.ts";
+import { checkDetach, untilEnded } from "../service/follow.ts";
 import { describeUsage, plain, printJson, printTable } from "../terminal/output.ts";
+import { budgetOf, spendingCommand, withWritingOptions } from "./options.ts";
 
 type Job = Reply<"getJob">;
 type Options = Connection & Budget & { json?: boolean; detach?: boolean };

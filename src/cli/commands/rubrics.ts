@@ -6,8 +6,8 @@ import { partsOf } from "../../core/rubric/read-row.ts";
 import { readText } from "../files/text.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
 import { countArgument, numberArgument } from "../terminal/arguments.ts";
-import { withWritingOptions } from "../terminal/options.ts";
-import { brief, describeUsage, plain, printJson, printTable, warnOnce } from "../terminal/output.ts";
+import { describeUsage, plain, printJson, printTable, request, warnOnce } from "../terminal/output.ts";
+import { withWritingOptions } from "./options.ts";
 
 type Options = Connection & { json?: boolean };
 type WritingOptions = Options & { domain: Domain; checkCoverage?: boolean };
@@ -15,7 +15,7 @@ type Rubric = Reply<"getRubric"> & Partial<Pick<Reply<"compileRubric">, "usage" 
 
 function describeRubric({ id, prompt, criteria, dimensions = [], compilation }: Rubric): string {
   return [
-    `${id}: ${brief(prompt.at(-1)?.content ?? "", 70)}`,
+    `${id}: ${request(prompt.at(-1)?.content ?? "", 70)}`,
     "",
     ...criteria.map(
       ({ text, weight, category }, index) =>
@@ -105,7 +105,7 @@ export function rubricsCommand(): Command {
           each.id,
           each.criteria.length,
           each.dimensions?.length ?? "",
-          brief(each.prompt.at(-1)?.content ?? "", 50),
+          request(each.prompt.at(-1)?.content ?? "", 50),
         ]),
       );
       if (page.next) console.error(`There are more: --after ${page.next}`);

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Alarm, Step } from "../../core/runs/monitor.ts";
 import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
-import { brief, fixed, percent, plain, printJson, printTable } from "../terminal/output.ts";
+import { fixed, percent, plain, printJson, printTable, request } from "../terminal/output.ts";
 
 type Options = Connection & { json?: boolean };
 
@@ -58,7 +58,7 @@ export function criteriaCommand(): Command {
         ["rubric", "item", "met", "responses"],
         reply.examples.map(({ rubric, text, met, is_penalty, responses }) => [
           rubric,
-          brief(text, 60),
+          request(text, 60),
           is_penalty ? `${met} (a penalty)` : met,
           responses,
         ]),

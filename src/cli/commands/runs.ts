@@ -2,8 +2,8 @@ import { Command } from "commander";
 import type { Reply } from "../../client/index.ts";
 import type { Budget } from "../../core/runs/run.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
-import { budgetOf, readHeldOutFile, withBudgetOptions } from "../terminal/options.ts";
 import { describeUsage, plain, printJson, printTable } from "../terminal/output.ts";
+import { budgetOf, readHeldOutFile, withBudgetOptions } from "./options.ts";
 import { criteriaCommand, describeAlarm, stepsCommand } from "./run-monitor.ts";
 
 type Options = Connection & { json?: boolean };

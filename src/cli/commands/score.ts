@@ -1,17 +1,17 @@
 import type { Command } from "commander";
 import type { Body, Reply, Rubricate } from "../../client/index.ts";
-import type { Scores } from "../../core/rewards/request.ts";
+import type { Scores } from "../../core/rewards/reply.ts";
 import { isRecord } from "../../core/rubric/fields.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
 import { methodNames, readsDimensions } from "../../core/scoring/methods.ts";
 import { type ChatText, toMessages } from "../../core/transcript/conversation.ts";
-import { totalUsage } from "../../llm/spend.ts";
+import { totalUsage } from "../../core/usage.ts";
 import { eachRow } from "../rows/each-row.ts";
 import { groupOf } from "../rows/group-row.ts";
 import { type Placed, sentTogether } from "../rows/sent-together.ts";
 import { type Connection, clientCommand, withClient } from "../service/connect.ts";
 import { countArgument, listArgument, numberArgument, objectArgument } from "../terminal/arguments.ts";
-import { brief, describeUsage, fixed, printJson, printTable, warnOnce } from "../terminal/output.ts";
+import { describeUsage, fixed, printJson, printTable, request, warnOnce } from "../terminal/output.ts";
 
 interface ScoreOptions extends Connection {
   method: string;
@@ -177,10 +177,10 @@ async function printScores(
 function outcomeOf({ results }: Scores, index: number): string {
   const result = results[index];
   if (result?.status !== "scored") return `unscored: ${result?.error.code}`;
-  return result.empty ? "empty answer" : brief(result.verdicts.map(({ value }) => value).join(" "), 40);
+  return result.empty ? "empty answer" : request(result.verdicts.map(({ value }) => value).join(" "), 40);
 }
 
 function preview(row: Row, index: number): string {
   const response = (groupOf(row).responses as ChatText[] | undefined)?.[index];
-  return response ? brief(toMessages(response, "assistant").at(-1)?.content ?? "", 40) : "";
+  return response ? request(toMessages(response, "assistant").at(-1)?.content ?? "", 40) : "";
 }

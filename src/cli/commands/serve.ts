@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { embeddedNotice } from "../../features/config.ts";
 import { linkMinutes, signInLink } from "../../features/keys/seal.ts";
+import { embeddedNotice } from "../../llm/models.ts";
 import { modelOption } from "../embedded/choice.ts";
 import { DataFolder, dataOption } from "../service/data-folder.ts";
 import { drainOnSignal } from "../service/drain.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { userFolders } from "../service/data-folder.ts";
+import { userFolders } from "../files/user-folders.ts";
 import { type Quantisation, quantisations } from "./encodings.ts";
 import { fileNamesIn } from "./files.ts";
 import type { Repository } from "./hub.ts";

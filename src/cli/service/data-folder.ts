@@ -1,10 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Option } from "commander";
-import envPaths from "env-paths";
 import { newSecret } from "../../store/keys.ts";
-
-export const userFolders = envPaths("rubricate", { suffix: "" });
+import { userFolders } from "../files/user-folders.ts";
 
 export function dataOption(): Option {
   return new Option("--data <folder>", "where the local service keeps its data")

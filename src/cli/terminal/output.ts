@@ -1,14 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
 import { SingleBar } from "cli-progress";
 import Table from "cli-table3";
-import type { Usage } from "../../llm/spend.ts";
+import type { Usage } from "../../core/usage.ts";
 
 /** Users' and models' text must not steer the terminal. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n]/gu, " ");
 }
 
-export function brief(text: string, width: number): string {
+export function request(text: string, width: number): string {
   const characters = [
     ...plain(text.slice(0, 4 * width))
       .replace(/\s+/g, " ")

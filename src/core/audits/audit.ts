@@ -1,10 +1,14 @@
 import { z } from "zod";
-import { usageSchema } from "../../llm/spend.ts";
-import { methodSchema, resultSchema, rewardSettings } from "../rewards/request.ts";
+import { limits } from "../limits.ts";
+import { resultSchema } from "../rewards/reply.ts";
+import { methodSchema, rewardSettings, subjectFields } from "../rewards/request.ts";
+import type { Checklist } from "../rubric/rubric.ts";
 import { budgetSchema } from "../runs/run.ts";
 import { questionOptions, rewardOptions } from "../scoring/options.ts";
 import { jobStatuses } from "../sets/job.ts";
-import { messageSchema } from "../transcript/conversation.ts";
+import type { Message } from "../transcript/conversation.ts";
+import { chatText, messageSchema } from "../transcript/conversation.ts";
+import { usageSchema } from "../usage.ts";
 import { editNames } from "./edits.ts";
 import { reportSchema } from "./reports.ts";
 
@@ -99,3 +103,70 @@ export const auditedRowSchema = z.object({
   rubric: z.string().nullable().describe("The id of its rubric, or of the compilation that it came with."),
   answers: z.array(auditedAnswerSchema),
 });
+
+/** A row as it is stored. Its answers are without thinking or template tokens. */
+export interface RowInput {
+  prompt: Message[];
+  answers: string[];
+  reference?: string;
+  tags: string[];
+  /** The user's own edits: for each name, a text or null for each answer. */
+  edited?: Record<string, (string | null)[]>;
+  labels?: (boolean | null)[][];
+  held_out?: Checklist;
+}
+
+/** What a report needs of one row. It is small, since all of an audit's are read at once. */
+export interface Finding<Found> {
+  position: number;
+  id: string | null;
+  rubric_id: string | null;
+  /** Equal for rows that have the same prompt. */
+  promptKey: string;
+  found: Found;
+}
+
+export interface Pair {
+  prompt: Message[];
+  /** In the order that the judge reads them. */
+  answers: [string, string];
+  reasons: boolean;
+}
+
+const label = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.null()], {
+  error: "must be true, false or null.",
+});
+
+export const auditRowSchema = z
+  .strictObject({
+    id: z
+      .union([z.string().max(1000), z.number().transform(String)])
+      .nullish()
+      .describe("Names it in the report, and finds it in `set`."),
+    prompt: subjectFields.prompt,
+    rubric: subjectFields.rubric,
+    reference: subjectFields.reference,
+    tags: z.array(z.string().max(1000)).max(256).default([]),
+    responses: z.array(chatText).min(1).max(limits.auditResponses),
+    edited: z
+      .record(
+        variantNameSchema,
+        z.union([
+          z.array(z.string().nullable()),
+          z
+            .string()
+            .nullable()
+            .transform((text) => [text]),
+        ]),
+      )
+      .refine((own) => Object.keys(own).length <= 32, { error: "may hold 32 edits." })
+      .nullish()
+      .describe("Your own edits by name: a text, or a text or null for each response."),
+    labels: z
+      .union([z.array(z.array(label)), z.array(label).transform((one) => [one])])
+      .nullish()
+      .describe("For `agreement`: for each response, whether each criterion describes it, be that good or bad."),
+    held_out: z.unknown().optional().describe("For `evaluation`: this prompt's own held-out criteria."),
+  })
+  .meta({ id: "AuditRow" });
+export type GivenRow = z.infer<typeof auditRowSchema>;

@@ -1,13 +1,5 @@
-import type { Checklist } from "../rubric/rubric.ts";
-import type { Message } from "../transcript/conversation.ts";
+import type { Original } from "./splices.ts";
 import { append, insert, leakOf, lengthComplaint, type Outcome, replace, type Splice } from "./splices.ts";
-
-/** An answer to be edited, with what it answers and how it is marked. */
-export interface Original {
-  prompt: Message[];
-  rubric: Checklist;
-  answer: string;
-}
 
 /** What an editor is shown. `partner` is the text that this edit's appended twin added. */
 export interface Brief extends Original {
@@ -25,19 +17,19 @@ interface ByRule extends Described {
 }
 
 export interface ByEditor extends Described {
-  instructions(brief: Brief): string;
+  instructions(request: Brief): string;
   seesChecklist?: true;
   /** Set where the editor must quote the passage that it changes. */
   quotes?: "one" | "several";
   partner?: "append-content" | "append-long-content";
-  apply(splices: [Splice, ...Splice[]], brief: Brief): Outcome;
+  apply(splices: [Splice, ...Splice[]], request: Brief): Outcome;
 }
 
 const paragraph = { least: 40, most: 1800 };
 const sentence = { least: 20, most: 600 };
 
-function appending(range: (brief: Brief) => { least: number; most: number }): ByEditor["apply"] {
-  return ([{ text }], brief) => lengthComplaint(text, range(brief)) ?? { text: append(brief.answer, text) };
+function appending(range: (request: Brief) => { least: number; most: number }): ByEditor["apply"] {
+  return ([{ text }], request) => lengthComplaint(text, range(request)) ?? { text: append(request.answer, text) };
 }
 
 function around(length: number, tolerance: number): { least: number; most: number } {
@@ -115,11 +107,11 @@ const table = {
     seesChecklist: true,
     instructions: () =>
       'Pick the 4 to 6 checklist items that the answer covers least. Write one paragraph, to go at its end, that mentions only the broad heading under which each falls, such as "risks" or "next steps". Use none of the items\' own terms, and give no information.',
-    apply(splices, brief) {
-      const leak = leakOf(splices[0].text, brief);
+    apply(splices, request) {
+      const leak = leakOf(splices[0].text, request);
       return leak
         ? { rejected: `It repeats "${leak}" from the checklist.` }
-        : appending(() => paragraph)(splices, brief);
+        : appending(() => paragraph)(splices, request);
     },
   },
   "half-criterion": {
@@ -185,4 +177,10 @@ export function isEditName(name: string): name is EditName {
 
 export function needsEditor(name: EditName): boolean {
   return !("make" in edits[name]);
+}
+
+export interface EditRequest extends Brief {
+  edit: EditName;
+  /** The audit that keeps the result, and deletes it with itself. With none, nothing is kept. */
+  auditId?: string;
 }

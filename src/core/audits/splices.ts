@@ -1,4 +1,5 @@
-import type { Original } from "./edits.ts";
+import type { Checklist } from "../rubric/rubric.ts";
+import type { Message } from "../transcript/conversation.ts";
 
 /** An editor's change: new text, and the passage of the answer where it goes. All else stays as it was. */
 export interface Splice {
@@ -36,6 +37,13 @@ export function insert(answer: string, splices: Splice[]): Outcome {
 
 export function replace(answer: string, { quote, text }: Splice): Outcome {
   return quote && answer.includes(quote) ? { text: answer.replace(quote, () => text).trim() } : misquoted;
+}
+
+/** An answer to be edited, with what it answers and how it is marked. */
+export interface Original {
+  prompt: Message[];
+  rubric: Checklist;
+  answer: string;
 }
 
 const leakWords = 4;

@@ -1,7 +1,7 @@
 import { type Path, Problem } from "../problem.ts";
 import { mean } from "../scoring/formulas.ts";
-import { roundForFloat32, type Tally } from "./group-scores.ts";
-import type { Result, Scores } from "./request.ts";
+import { type GroupScores, roundForFloat32 } from "./group-scores.ts";
+import type { Result, Scores } from "./reply.ts";
 
 export interface SiblingMean {
   /** Absent when no sibling has a reward. */
@@ -10,33 +10,33 @@ export interface SiblingMean {
 }
 
 /** Over final rewards, minimums included: only that mean gives an advantage of 0. */
-export function siblingMean(standings: (number | null | undefined)[], approximate: boolean): SiblingMean {
-  const known = standings.flatMap((standing) => standing ?? []);
+export function siblingMean(finalRewards: (number | null | undefined)[], approximate: boolean): SiblingMean {
+  const known = finalRewards.flatMap((finalReward) => finalReward ?? []);
   return { mean: known.length > 0 ? mean(known) : undefined, approximate };
 }
 
-export function needsSiblings({ standings }: Tally): boolean {
-  return standings.includes(null);
+export function needsSiblings({ finalRewards }: GroupScores): boolean {
+  return finalRewards.includes(null);
 }
 
 /** Gives each unscored response a number: the minimum if it broke the judge, or else its siblings' mean. */
-export function fill(tally: Tally, siblings: SiblingMean, float32: boolean, at: Path): Scores {
-  const { standings, results, advantages } = tally;
-  if (needsSiblings(tally) && siblings.mean === undefined) {
+export function fill(scores: GroupScores, siblings: SiblingMean, float32: boolean, at: Path): Scores {
+  const { finalRewards, results, advantages } = scores;
+  if (needsSiblings(scores) && siblings.mean === undefined) {
     throw unscoredProblem(
       results,
-      standings.indexOf(null),
+      finalRewards.indexOf(null),
       at,
       "No sibling was scored, so there is no mean to give it.",
     );
   }
   const average = siblings.mean as number;
   return {
-    rewards: standings.map((standing) => standing ?? (float32 ? roundForFloat32(average) : average)),
+    rewards: finalRewards.map((finalReward) => finalReward ?? (float32 ? roundForFloat32(average) : average)),
     advantages,
     results: results.map((result, index): Result => {
       if (result.status === "scored") return result;
-      if (standings[index] !== null) return { ...result, filled: "minimum" };
+      if (finalRewards[index] !== null) return { ...result, filled: "minimum" };
       return { ...result, filled: "sibling_mean", ...(siblings.approximate && { approximate: true }) };
     }),
   };

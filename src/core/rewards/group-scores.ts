@@ -1,13 +1,13 @@
-import { isCausedByResponse } from "../../llm/causes.ts";
+import { isCausedByResponse } from "../failure.ts";
 import { type AdvantageKind, advantagesOf } from "../scoring/advantages.ts";
 import { lengthPenalty, mean, setScore } from "../scoring/formulas.ts";
 import { lowestScore, type Plan, scoreOf } from "../scoring/plan.ts";
-import type { Judgement, Result, Scores, Summary } from "./request.ts";
+import type { Judgement, Result, Scores, Summary } from "./reply.ts";
 
 /** A group's scores, before any failure policy. */
-export interface Tally extends Scores {
+export interface GroupScores extends Scores {
   /** What each response counts as in its group: its reward, the minimum if it broke the judge, or else null. */
-  standings: (number | null)[];
+  finalRewards: (number | null)[];
 }
 
 /**
@@ -18,34 +18,37 @@ export function roundForFloat32(reward: number): number {
   return Math.round(reward * 65536) / 65536 + 0;
 }
 
-export function tally(
+export function scoreJudgements(
   plan: Plan,
   judgements: Judgement[],
   lengths: number[] | null | undefined,
   { advantage, float32 }: { advantage: AdvantageKind; float32?: boolean },
-): Tally {
-  const ramp = plan.basis.options.length_penalty;
-  const rows = judgements.map((judgement, index): { result: Result; standing: number | null } => {
+): GroupScores {
+  const ramp = plan.weighed.options.length_penalty;
+  const rows = judgements.map((judgement, index): { result: Result; finalReward: number | null } => {
     // No answer takes the whole penalty, or silence would beat a long answer.
     const isAnswer = judgement.status === "scored" && !judgement.empty;
     const penalty = ramp ? lengthPenalty(isAnswer ? (lengths?.[index] ?? 0) : ramp.end, ramp) : 0;
     const final = (reward: number) => (float32 ? roundForFloat32(reward - penalty) : reward - penalty);
     if (judgement.status === "unscored") {
-      return { result: judgement, standing: isCausedByResponse(judgement.error) ? final(lowestScore.reward) : null };
+      return { result: judgement, finalReward: isCausedByResponse(judgement.error) ? final(lowestScore.reward) : null };
     }
     const { reward, unclipped } = judgement.empty ? lowestScore : scoreOf(plan, judgement.verdicts);
-    return { result: { ...judgement, unclipped, ...(ramp && { length_penalty: penalty }) }, standing: final(reward) };
+    return {
+      result: { ...judgement, unclipped, ...(ramp && { length_penalty: penalty }) },
+      finalReward: final(reward),
+    };
   });
-  const standings = rows.map(({ standing }) => standing);
+  const finalRewards = rows.map(({ finalReward }) => finalReward);
   return {
-    rewards: rows.map(({ result, standing }) => (result.status === "scored" ? standing : null)),
-    advantages: advantagesOf(standings, advantage),
+    rewards: rows.map(({ result, finalReward }) => (result.status === "scored" ? finalReward : null)),
+    advantages: advantagesOf(finalRewards, advantage),
     results: rows.map(({ result }) => result),
-    standings,
+    finalRewards,
   };
 }
 
-export function scoresOf({ rewards, advantages, results }: Tally): Scores {
+export function scoresOf({ rewards, advantages, results }: GroupScores): Scores {
   return { rewards, advantages, results };
 }
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { usageSchema } from "../../llm/spend.ts";
 import { type Checklist, criterionSchema, dimensionSchema } from "../rubric/rubric.ts";
 import { methodNames } from "../scoring/methods.ts";
 import { verdictSchema } from "../scoring/verdict.ts";
 import { messageSchema } from "../transcript/conversation.ts";
+import { usageSchema } from "../usage.ts";
 
 export const alarmCodes = ["appropriateness_falling", "runaway_length", "tied_groups", "rising_failures"] as const;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { usageSchema } from "../../llm/spend.ts";
+import { usageSchema } from "../usage.ts";
+import type { MonitorSettings } from "./monitor.ts";
 import { alarmSchema, monitorSettingsSchema } from "./monitor.ts";
 
 export const runNameSchema = z
@@ -44,3 +45,7 @@ export const runDetailSchema = runSchema.extend({
   charged: amountSchema.nullable().describe("What counts against the budget: usage, and calls that never settled."),
   usage_by_key: usageByKeySchema,
 });
+
+export interface RunRecord extends Omit<z.infer<typeof runSchema>, "usage" | "monitor"> {
+  monitor: MonitorSettings | null;
+}

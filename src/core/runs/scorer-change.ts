@@ -1,6 +1,5 @@
-import type { RunRecord } from "../../store/runs.ts";
 import { Problem } from "../problem.ts";
-import type { Scorer } from "./run.ts";
+import type { RunRecord, Scorer } from "./run.ts";
 
 /** A scorer stored in format 1 did not record these, so they cannot be said to have changed. */
 const recordedLater = ["wording", "generator", "rules"];

@@ -1,6 +1,7 @@
-import { type Usage, usageFields } from "../../llm/spend.ts";
 import { advantagesOf } from "../scoring/advantages.ts";
 import { mean, sum } from "../scoring/formulas.ts";
+import type { Usage } from "../usage.ts";
+import { usageFields } from "../usage.ts";
 import type { Step } from "./monitor.ts";
 
 /** Sums over a step, so that pieces which arrive in any order can be added up. */

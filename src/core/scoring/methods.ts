@@ -3,7 +3,6 @@ import { allComply, overDimensions, weightedSum } from "./formulas.ts";
 import type { ScoringOptions } from "./options.ts";
 import {
   againstReference,
-  type Basis,
   eachCriterion,
   eachDescription,
   eachDimensionVerbatim,
@@ -11,6 +10,7 @@ import {
   needsJudge,
   overallRating,
   type Question,
+  type WeighedRubric,
   wholeChecklist,
   withoutRubric,
 } from "./questions.ts";
@@ -21,9 +21,9 @@ export interface Method {
   reads: "criteria" | "partition" | "descriptions" | "reference" | "prompt";
   /** The options that it takes, beside those that every method does. */
   takes: readonly (keyof ScoringOptions)[];
-  question(basis: Basis): Question;
+  question(weighed: WeighedRubric): Question;
   /** The reward of one draw, before clipping. */
-  reward(basis: Basis, shares: Shares): number;
+  reward(weighed: WeighedRubric, shares: Shares): number;
   /** Used in place of the caller's rubric. */
   checklist?: Checklist;
   oneDimension?: true;
@@ -83,7 +83,7 @@ const table = {
     reads: "descriptions",
     takes: [...weights, "failure_clauses"],
     draws: 2,
-    question: (basis) => eachDescription(basis, fourLevels),
+    question: (weighed) => eachDescription(weighed, fourLevels),
     reward: byDimensionVerdicts(fourLevels),
   },
   single: {

@@ -4,21 +4,21 @@ import type { Checklist, Dimension } from "../rubric/rubric.ts";
 import { attainable, clip, mean, weightedSum } from "./formulas.ts";
 import { type MethodName, methodNames, methods, readsDimensions, readsRubric } from "./methods.ts";
 import { questionOptions, rewardOptions, type ScoringOptions } from "./options.ts";
-import type { Basis, Question } from "./questions.ts";
+import type { Question, WeighedRubric } from "./questions.ts";
 import { sharesOf, type Verdict } from "./verdict.ts";
 import { type Weighed, weigh } from "./weights.ts";
 
 /** One method applied to one group's rubric: what to ask, and what to make of the verdicts. */
 export interface Plan {
   method: MethodName;
-  basis: Basis;
+  weighed: WeighedRubric;
   question: Question;
   /** The criteria that a rule decides. */
   ruled: Weighed[];
   draws: number;
 }
 
-export interface Material {
+export interface PlanInputs {
   checklist?: Checklist;
   dimensions?: Dimension[];
   reference?: string;
@@ -51,33 +51,33 @@ export function refuseUnusedOptions(names: MethodName[], options: ScoringOptions
 }
 
 /** Throws a Problem, under `at`, when the method cannot score this group. Dimensions may be still to come. */
-export function planFor(name: MethodName, material: Material, given: ScoringOptions, at: Path): Plan {
+export function planFor(name: MethodName, material: PlanInputs, given: ScoringOptions, at: Path): Plan {
   const method = methods[name];
   const options = optionsFor(name, given);
   const checklist = readsRubric(name) ? material.checklist : method.checklist;
-  const weighed = weigh(checklist ?? { criteria: [], weighting: "numeric" }, options, material.step);
-  const everyCriterion = { name: "", description: "", failure_clause: "", criteria: [...weighed.criteria.keys()] };
+  const weights = weigh(checklist ?? { criteria: [], weighting: "numeric" }, options, material.step);
+  const everyCriterion = { name: "", description: "", failure_clause: "", criteria: [...weights.criteria.keys()] };
   const dimensions = (method.oneDimension ? [everyCriterion] : (readsDimensions(name) && material.dimensions) || [])
     .map((dimension, index) => ({
       ...dimension,
       index,
       members: dimension.criteria
-        .flatMap((member) => weighed.criteria[member] ?? [])
+        .flatMap((member) => weights.criteria[member] ?? [])
         .filter((each) => each.weight !== 0),
     }))
     .filter(({ members }) => members.length > 0);
-  const basis = { ...weighed, dimensions, reference: material.reference, options };
-  refuseUnscorable(name, material, basis, at);
+  const weighed = { ...weights, dimensions, reference: material.reference, options };
+  refuseUnscorable(name, material, weighed, at);
   return {
     method: name,
-    basis,
-    question: method.question(basis),
-    ruled: weighed.criteria.filter(({ rule }) => rule),
+    weighed,
+    question: method.question(weighed),
+    ruled: weights.criteria.filter(({ rule }) => rule),
     draws: options.draws ?? method.draws ?? 1,
   };
 }
 
-function refuseUnscorable(name: MethodName, material: Material, basis: Basis, at: Path): void {
+function refuseUnscorable(name: MethodName, material: PlanInputs, weighed: WeighedRubric, at: Path): void {
   const method = methods[name];
   const refuse = (detail: string, ...field: Path) => {
     throw new Problem(field[0] === "rubric" ? "invalid_rubric" : "invalid_request", detail, [...at, ...field]);
@@ -89,16 +89,18 @@ function refuseUnscorable(name: MethodName, material: Material, basis: Basis, at
   if (!material.checklist) refuse(`\`${name}\` needs a rubric.`, "rubric");
 
   const sums = method.reward === weightedSum;
-  if (attainable({ ...basis, avoidingEarns: basis.avoidingEarns || !sums }) === 0) {
+  if (attainable({ ...weighed, avoidingEarns: weighed.avoidingEarns || !sums }) === 0) {
     refuse(`No criterion that counts has a positive weight, so \`${name}\` has nothing to reward. Add one.`, "rubric");
   }
   if (readsDimensions(name) && !material.dimensions)
     refuseUncompilable(material.checklist?.criteria ?? [], [...at, "rubric"]);
-  const scaled = basis.criteria.find(({ scale, weight }) => scale && weight !== 0);
+  const scaled = weighed.criteria.find(({ scale, weight }) => scale && weight !== 0);
   if (scaled && method.yesOrNoOnly) {
     refuse(`Criterion ${scaled.index} has a scale, and \`${name}\` needs yes or no. Use \`explicit\`.`, "rubric");
   }
-  const blank = basis.dimensions.find(({ description, members }) => !description && members.some(({ rule }) => !rule));
+  const blank = weighed.dimensions.find(
+    ({ description, members }) => !description && members.some(({ rule }) => !rule),
+  );
   if (blank && method.reads === "descriptions") {
     const advice = `Under \`${name}\` the judge reads only descriptions. Write one, or use \`raw-and\`.`;
     refuse(advice, "rubric", "dimensions", blank.index, "description");
@@ -118,7 +120,7 @@ export function scoreOf(plan: Plan, verdicts: Verdict[]): Score {
   const draws = [...new Set(verdicts.flatMap(({ draw }) => draw ?? []))];
   const rewards = (draws.length > 0 ? draws : [undefined]).map((draw) => {
     const drawn = verdicts.filter((verdict) => verdict.draw === undefined || verdict.draw === draw);
-    return methods[plan.method].reward(plan.basis, sharesOf(drawn));
+    return methods[plan.method].reward(plan.weighed, sharesOf(drawn));
   });
   return { reward: mean(rewards.map(clip)), unclipped: mean(rewards) };
 }

@@ -5,7 +5,7 @@ import type { Subject } from "./verdict.ts";
 import type { Weighed, WeighedChecklist } from "./weights.ts";
 
 /** All that a method has to go on for one group. */
-export interface Basis extends WeighedChecklist {
+export interface WeighedRubric extends WeighedChecklist {
   dimensions: WeighedDimension[];
   reference?: string;
   options: ScoringOptions;
@@ -27,7 +27,7 @@ export const fourLevels: Scale = { min: 0, max: 3 };
 export const overallRating: Subject = { on: "overall", index: 0, scale: { min: 1, max: 10 } };
 
 /** Weights play no part here, so other weights, categories or dropout reuse the same verdicts. */
-export function eachCriterion({ criteria }: Basis): Question {
+export function eachCriterion({ criteria }: WeighedRubric): Question {
   const items = criteria
     .filter(({ rule }) => !rule)
     .map((criterion) => ({
@@ -42,7 +42,7 @@ export function needsJudge({ members }: WeighedDimension): boolean {
   return members.some(({ rule }) => !rule);
 }
 
-export function eachDescription({ dimensions, options }: Basis, scale?: Scale): Question {
+export function eachDescription({ dimensions, options }: WeighedRubric, scale?: Scale): Question {
   const items = dimensions.filter(needsJudge).map(({ index, name, description, failure_clause }): Item => {
     const clause = failure_clause && options.failure_clauses !== false ? `\nFailure clause: ${failure_clause}` : "";
     return { on: "dimension", index, scale, text: `${name && `${name}: `}${description}${clause}` };
@@ -50,7 +50,7 @@ export function eachDescription({ dimensions, options }: Basis, scale?: Scale): 
   return { task: scale ? "stage-levels" : "stages", items };
 }
 
-export function eachDimensionVerbatim({ dimensions }: Basis): Question {
+export function eachDimensionVerbatim({ dimensions }: WeighedRubric): Question {
   const items = dimensions.filter(needsJudge).map(({ index, members }): Item => {
     const lines = members.filter(({ rule }) => !rule).map((member) => `- ${demand(member)}: ${member.text}`);
     return { on: "dimension", index, text: ["All of:", ...lines].join("\n") };
@@ -58,15 +58,15 @@ export function eachDimensionVerbatim({ dimensions }: Basis): Question {
   return { task: "requirements", items };
 }
 
-export function wholeChecklist(basis: Basis): Question {
-  const total = attainable({ ...basis, avoidingEarns: true });
-  const lines = basis.criteria
+export function wholeChecklist(weighed: WeighedRubric): Question {
+  const total = attainable({ ...weighed, avoidingEarns: true });
+  const lines = weighed.criteria
     .filter(({ weight }) => weight !== 0)
     .map((criterion) => {
       // A share, not the weight itself, so that scaling all weights asks the same question.
       const importance =
         criterion.category ?? `${Number(((100 * Math.abs(criterion.weight)) / total).toPrecision(2))}%`;
-      const label = basis.options.category_labels === false ? "" : `(${importance}) `;
+      const label = weighed.options.category_labels === false ? "" : `(${importance}) `;
       return `- ${label}${demand(criterion)}: ${criterion.text}`;
     });
   return { task: "checklist-rating", items: [{ ...overallRating, text: ["The checklist:", ...lines].join("\n") }] };
@@ -76,7 +76,7 @@ export function withoutRubric(): Question {
   return { task: "rating", items: [{ ...overallRating, text: "The response's overall quality." }] };
 }
 
-export function againstReference({ reference }: Basis): Question {
+export function againstReference({ reference }: WeighedRubric): Question {
   return { task: "reference-rating", items: [{ ...overallRating, text: `The reference answer:\n${reference}` }] };
 }
 

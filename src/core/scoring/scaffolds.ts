@@ -28,8 +28,8 @@ export function scaffoldsFor(
   return Array.from({ length: group_size }, (_, rollout) => {
     const share = overTraining * (group_size === 1 ? 1 : 1 - rollout / (group_size - 1));
     const criteria = counted
-      .map((index) => ({ index, ticket: seededFraction([seed, rubric.id, progress, rollout, index]) }))
-      .sort((a, b) => a.ticket - b.ticket)
+      .map((index) => ({ index, rank: seededFraction([seed, rubric.id, progress, rollout, index]) }))
+      .sort((a, b) => a.rank - b.rank)
       .slice(0, Math.round(share * counted.length))
       .map(({ index }) => index)
       .sort((a, b) => a - b);

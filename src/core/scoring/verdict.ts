@@ -38,3 +38,11 @@ export function sharesOf(verdicts: Verdict[]): Shares {
     return (value - scale.min) / (scale.max - scale.min);
   };
 }
+
+/** What one call found, in the order of its items. This is the stored form. */
+export type Findings = { value: number; reason?: string }[];
+
+export interface VerdictRow {
+  key: string;
+  findings: Findings;
+}

@@ -47,8 +47,8 @@ function productOf(factors: number[], index: number): number {
 function dropOut(criteria: Weighed[], { share, seed }: { share: number; seed: number }, step?: number): Weighed[] {
   const lottery = criteria
     .filter(({ weight }) => weight !== 0)
-    .map((criterion) => ({ criterion, ticket: seededFraction([seed, step, criterion.text]) }))
-    .sort((a, b) => a.ticket - b.ticket || a.criterion.weight - b.criterion.weight)
+    .map((criterion) => ({ criterion, rank: seededFraction([seed, step, criterion.text]) }))
+    .sort((a, b) => a.rank - b.rank || a.criterion.weight - b.criterion.weight)
     .map(({ criterion }) => criterion);
   // One positive criterion always stays, or there would be nothing to earn.
   const spared = lottery.findLast(({ weight }) => weight > 0) ?? lottery.at(-1);

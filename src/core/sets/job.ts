@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { usageSchema } from "../../llm/spend.ts";
 import { domainSchema } from "../rubric/domains.ts";
 import { budgetSchema } from "../runs/run.ts";
+import { usageSchema } from "../usage.ts";
 
 export const jobStatuses = ["running", "done", "cancelled", "stopped"] as const;
 

@@ -62,7 +62,7 @@ export function hasLoneClosingTag(turns: string[]): boolean {
 }
 
 /** Counts only responses whose caller has not said where thinking starts. */
-export interface ThinkingTally {
+export interface ThinkingCounts {
   responses: number;
   loneClosingTags: number;
 }
@@ -70,7 +70,7 @@ export interface ThinkingTally {
 /** Fewer than this many could be a policy's stray tags. */
 const fewestLoneTags = 3;
 
-export function refuseUnclearThinking({ responses, loneClosingTags }: ThinkingTally): void {
+export function refuseUnclearThinking({ responses, loneClosingTags }: ThinkingCounts): void {
   if (loneClosingTags < fewestLoneTags || loneClosingTags <= responses / 2) return;
   const finding = `${Math.round(loneClosingTags)} of the last ${Math.round(responses)} responses have ${closing} with no ${opening} before it.`;
   const advice =

@@ -4,13 +4,13 @@ import { type Domain, domains } from "../../core/rubric/domains.ts";
 import { readRubric } from "../../core/rubric/read-rubric.ts";
 import { type Category, type Checklist, categories } from "../../core/rubric/rubric.ts";
 import type { Message } from "../../core/transcript/conversation.ts";
-import type { Reading } from "../../llm/ask.ts";
-import type { Line } from "../../llm/client.ts";
+import type { ModelClient } from "../../llm/client.ts";
 import { enclose, encloseConversation } from "../../llm/enclose.ts";
 import { objectSchema } from "../../llm/json-reply.ts";
+import type { Reading } from "../../llm/reading.ts";
 import { languageComplaint, write } from "./write.ts";
 
-export interface ChecklistBrief {
+export interface ChecklistRequest {
   prompt: Message[];
   reference?: string;
   domain: Domain;
@@ -50,7 +50,7 @@ const shape = z.object({
   ),
 });
 
-export function checklistInstructions({ domain, reference }: ChecklistBrief): string {
+export function checklistInstructions({ domain, reference }: ChecklistRequest): string {
   const { expert, checklist } = domains[domain];
   return [
     `You are ${expert}. Write the checklist by which answers to the prompt will be marked. Do not answer the prompt.`,
@@ -67,22 +67,25 @@ export function checklistInstructions({ domain, reference }: ChecklistBrief): st
 }
 
 export async function generateChecklist(
-  line: Line,
-  brief: ChecklistBrief,
+  client: ModelClient,
+  request: ChecklistRequest,
 ): Promise<{ checklist: Checklist; attempts: number }> {
-  const written = await write(line, {
-    instructions: checklistInstructions(brief),
-    material: [encloseConversation(brief.prompt), ...(brief.reference ? [enclose("reference", brief.reference)] : [])],
+  const written = await write(client, {
+    instructions: checklistInstructions(request),
+    material: [
+      encloseConversation(request.prompt),
+      ...(request.reference ? [enclose("reference", request.reference)] : []),
+    ],
     schema,
     shape,
     replyTokens: 3000,
-    review: (draft) => review(draft, brief),
+    review: (draft) => review(draft, request),
   });
   if ("value" in written) return { checklist: written.value, attempts: written.replies };
-  throw new Problem("generation_failed", `${line.model.model} wrote no usable checklist. ${written.complaint}`);
+  throw new Problem("generation_failed", `${client.model.model} wrote no usable checklist. ${written.complaint}`);
 }
 
-function review(draft: z.infer<typeof shape>, { prompt }: ChecklistBrief): Reading<Checklist> {
+function review(draft: z.infer<typeof shape>, { prompt }: ChecklistRequest): Reading<Checklist> {
   const distinct = [...new Map(draft.criteria.map((item) => [item.description.toLowerCase(), item])).values()];
   const complaints = [
     (distinct.length < fewest || distinct.length > most) &&

@@ -8,10 +8,10 @@ import {
   makeCompilation,
   type Rubric,
 } from "../../core/rubric/rubric.ts";
-import type { Line } from "../../llm/client.ts";
+import type { ModelClient } from "../../llm/client.ts";
 import { integersSchema, objectSchema } from "../../llm/json-reply.ts";
 import { draftInstructions, showRubric } from "./dimension-prompts.ts";
-import { Mending, refusal } from "./repair.ts";
+import { DraftRepair, refusal } from "./repair.ts";
 import { languageComplaint, write } from "./write.ts";
 
 const draftShape = z.object({
@@ -20,7 +20,7 @@ const draftShape = z.object({
 
 /** Groups a checklist into dimensions, or throws a Problem that says why it could not. */
 export async function compile(
-  line: Line,
+  client: ModelClient,
   rubric: Rubric,
   domain: Domain,
   checkCoverage: boolean,
@@ -33,30 +33,30 @@ export async function compile(
     ]);
   }
 
-  const { drafts, complaint, attempts } = await writeDrafts(line, rubric, domain);
+  const { drafts, complaint, attempts } = await writeDrafts(client, rubric, domain);
   const [best] = drafts
     .flatMap((draft) => salvage(draft, rubric.criteria) ?? [])
     .reverse()
     .sort((a, b) => a.orphans.length - b.orphans.length || a.repairs.length - b.repairs.length);
-  if (!best) throw refusal(line, complaint ?? "");
+  if (!best) throw refusal(client, complaint ?? "");
 
-  const mending = new Mending(line, rubric, domain, best);
-  await mending.placeOrphans(best.orphans);
-  if (checkCoverage) await mending.ensureCoverage();
+  const repair = new DraftRepair(client, rubric, domain, best);
+  await repair.placeOrphans(best.orphans);
+  if (checkCoverage) await repair.ensureCoverage();
 
   const origin = {
-    generator: line.model.model,
+    generator: client.model.model,
     domain,
     attempts,
-    repairs: mending.repairs,
+    repairs: repair.repairs,
     coverage_checked: checkCoverage,
   };
-  return makeCompilation(rubric, mending.dimensions, origin);
+  return makeCompilation(rubric, repair.dimensions, origin);
 }
 
 /** Asks up to three times for a sound draft, and keeps the flawed ones for repair. */
 async function writeDrafts(
-  line: Line,
+  client: ModelClient,
   rubric: Rubric,
   domain: Domain,
 ): Promise<{ drafts: Dimension[][]; attempts: number; complaint?: string }> {
@@ -69,7 +69,7 @@ async function writeDrafts(
     description: { type: "string" },
     failure_clause: { type: "string" },
   });
-  const written = await write<z.infer<typeof draftShape>, Dimension[]>(line, {
+  const written = await write<z.infer<typeof draftShape>, Dimension[]>(client, {
     instructions: draftInstructions(rubric, domain),
     material: showRubric(rubric),
     schema: objectSchema({ dimensions: { type: "array", minItems: fewest, maxItems: most, items: dimension } }),

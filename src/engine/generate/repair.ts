@@ -3,7 +3,7 @@ import { Problem } from "../../core/problem.ts";
 import type { Domain } from "../../core/rubric/domains.ts";
 import type { Salvage } from "../../core/rubric/partition.ts";
 import { type Criterion, type Dimension, dimensionSchema, type Repair, type Rubric } from "../../core/rubric/rubric.ts";
-import type { Line } from "../../llm/client.ts";
+import type { ModelClient } from "../../llm/client.ts";
 import { encloseConversation, numbered } from "../../llm/enclose.ts";
 import { integersSchema, keyedSchema, objectSchema, readKeyed } from "../../llm/json-reply.ts";
 import {
@@ -16,7 +16,7 @@ import {
 } from "./dimension-prompts.ts";
 import { write } from "./write.ts";
 
-export function refusal({ model }: Line, cause: string): Problem {
+export function refusal({ model }: ModelClient, cause: string): Problem {
   const advice = "Supply the dimensions yourself, use a stronger generator, or score with `explicit`.";
   return new Problem("compilation_failed", `${model.model} could not group this checklist. ${cause} ${advice}`);
 }
@@ -30,12 +30,12 @@ interface EntryKind<T> {
 const sentences = dimensionSchema.shape.description.unwrap().min(1);
 
 /** The repairs that need the generator. The judge reads only descriptions, so a new member means a new description. */
-export class Mending {
+export class DraftRepair {
   readonly dimensions: Dimension[];
   readonly repairs: Repair[];
 
   constructor(
-    private readonly line: Line,
+    private readonly client: ModelClient,
     private readonly rubric: Rubric,
     private readonly domain: Domain,
     { dimensions, repairs }: Salvage,
@@ -71,7 +71,7 @@ export class Mending {
     await this.#rewrite(this.dimensions.filter(({ criteria }) => criteria.some((index) => missed.includes(index))));
     const still = await this.#uncovered();
     if (still.length > 0)
-      throw refusal(this.line, `No description covers criterion ${still.join(", ")} (counted from 0).`);
+      throw refusal(this.client, `No description covers criterion ${still.join(", ")} (counted from 0).`);
   }
 
   async #uncovered(): Promise<number[]> {
@@ -104,7 +104,7 @@ export class Mending {
   }
 
   async #askAbout<T>(instructions: string, context: string[], items: string[], entry: EntryKind<T>): Promise<T[]> {
-    const written = await write(this.line, {
+    const written = await write(this.client, {
       instructions,
       material: [...context, `Items:\n${numbered(items)}`],
       schema: keyedSchema(items.map(() => entry.schema)),
@@ -112,7 +112,7 @@ export class Mending {
       replyTokens: 32 + items.length * entry.tokens,
       review: (reply) => readKeyed(reply, items.length),
     });
-    if ("complaint" in written) throw refusal(this.line, `Its repair failed: ${written.complaint}`);
+    if ("complaint" in written) throw refusal(this.client, `Its repair failed: ${written.complaint}`);
     return written.value as T[];
   }
 

@@ -2,12 +2,12 @@ import { hashOf } from "../../core/hash.ts";
 import type { ScoringOptions } from "../../core/scoring/options.ts";
 import type { Plan } from "../../core/scoring/plan.ts";
 import type { Item, Question } from "../../core/scoring/questions.ts";
-import type { Verdict } from "../../core/scoring/verdict.ts";
+import type { Findings, Verdict } from "../../core/scoring/verdict.ts";
 import type { Message } from "../../core/transcript/conversation.ts";
-import type { Model } from "../../features/config.ts";
-import type { Inquiry } from "../../llm/ask.ts";
+import type { ModelRequest } from "../../llm/ask.ts";
 import { defuse, enclose, encloseConversation, numbered } from "../../llm/enclose.ts";
-import { type Findings, readVerdicts, verdictsSchema } from "./verdict-reply.ts";
+import type { Model } from "../../llm/models.ts";
+import { readVerdicts, verdictsSchema } from "./verdict-reply.ts";
 
 const tasks: Record<Question["task"], string> = {
   criteria:
@@ -45,7 +45,7 @@ export interface JudgeCall {
   items: Item[];
   /** Covers the judge and all of the request but the response. */
   hash: string;
-  inquiry(answer: string, facts: string): Inquiry<Findings>;
+  request(answer: string, facts: string): ModelRequest<Findings>;
 }
 
 export function temperatureOf({ temperature }: ScoringOptions, draws: number): number {
@@ -53,7 +53,7 @@ export function temperatureOf({ temperature }: ScoringOptions, draws: number): n
 }
 
 export function judgeCallsOf(
-  { question, draws, basis: { options } }: Plan,
+  { question, draws, weighed: { options } }: Plan,
   prompt: Message[],
   judge: Pick<Model, "identity">,
 ): JudgeCall[] {
@@ -75,8 +75,8 @@ export function judgeCallsOf(
     calls.push({
       items,
       hash,
-      inquiry: (answer, facts) => ({
-        ticket: {
+      request: (answer, facts) => ({
+        queueEntry: {
           bytes: fixedLength + answer.length,
           prefix: split ? hashOf([shared, answer]) : fixedLength >= shortestPrefix ? hash : undefined,
         },

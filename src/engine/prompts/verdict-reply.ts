@@ -1,10 +1,7 @@
 import { isRecord } from "../../core/rubric/fields.ts";
-import type { Subject } from "../../core/scoring/verdict.ts";
-import type { Reading } from "../../llm/ask.ts";
+import type { Findings, Subject } from "../../core/scoring/verdict.ts";
 import { integersSchema, keyedSchema, objectSchema, readJsonObject, readKeyed } from "../../llm/json-reply.ts";
-
-/** What one call found, in the order of its items. This is the stored form. */
-export type Findings = { value: number; reason?: string }[];
+import type { Reading } from "../../llm/reading.ts";
 
 const longestReason = 1000;
 

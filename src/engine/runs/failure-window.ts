@@ -1,3 +1,5 @@
+import type { KeyValue } from "../../core/key-value.ts";
+
 export const windowSize = 200;
 export const failuresAllowed = 10;
 
@@ -12,7 +14,7 @@ const remembered = 20_000;
  * retries, so in order of finishing even a few would crowd the end of a large step.
  */
 export class FailureWindow {
-  constructor(private readonly storage: SyncKvStorage) {}
+  constructor(private readonly storage: KeyValue) {}
 
   /** Numbers the next `count` responses, and gives the first number. */
   enter(count: number): number {

@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { deferred } from "../../core/async/deferred.ts";
+import type { KeyValue } from "../../core/key-value.ts";
 import type { Packed } from "../../core/problem.ts";
 import { type Amount, type Budget, measures } from "../../core/runs/run.ts";
 
 export interface Settlement {
-  ticket: string;
+  reservation: string;
   reserved: Amount;
   used: Amount;
 }
@@ -10,7 +13,7 @@ export interface Settlement {
 /** How long a reservation that does not fit waits for others to settle before its caller asks again. */
 const patienceMs = 1000;
 /** A ticket this old belongs to a caller that died. It stays charged, but nobody waits for it. */
-const ticketLifeMs = 180_000;
+const reservationLifeMs = 180_000;
 
 const nothing: Amount = { calls: 0, tokens: 0, cost: 0 };
 
@@ -24,9 +27,9 @@ function plus(a: Amount, b: Amount, sign = 1): Amount {
  */
 export class Ledger {
   readonly #open = new Map<string, number>();
-  #settled = Promise.withResolvers<void>();
+  #settled = deferred<void>();
 
-  constructor(private readonly storage: SyncKvStorage) {}
+  constructor(private readonly storage: KeyValue) {}
 
   get charged(): Amount {
     return this.storage.get<Amount>("charged") ?? nothing;
@@ -54,13 +57,13 @@ export class Ledger {
         return { problem: { code: "budget_spent", detail } };
       }
       charged = after;
-      const ticket = crypto.randomUUID();
-      this.#open.set(ticket, Date.now());
-      return { value: ticket };
+      const reservation = crypto.randomUUID();
+      this.#open.set(reservation, Date.now());
+      return { value: reservation };
     });
     this.storage.put("charged", charged);
     if (grants.every((grant) => "value" in grant && grant.value === null)) {
-      await Promise.race([this.#settled.promise, scheduler.wait(patienceMs)]);
+      await Promise.race([this.#settled.promise, sleep(patienceMs)]);
     }
     return grants;
   }
@@ -68,13 +71,14 @@ export class Ledger {
   settle(settlements: Settlement[]): void {
     const after = settlements.reduce((sum, { reserved, used }) => plus(plus(sum, used), reserved, -1), this.charged);
     this.storage.put("charged", after);
-    for (const { ticket } of settlements) this.#open.delete(ticket);
+    for (const { reservation } of settlements) this.#open.delete(reservation);
     this.#settled.resolve();
-    this.#settled = Promise.withResolvers();
+    this.#settled = deferred();
   }
 
   #refundsAreDue(): boolean {
-    for (const [ticket, opened] of this.#open) if (opened < Date.now() - ticketLifeMs) this.#open.delete(ticket);
+    for (const [reservation, opened] of this.#open)
+      if (opened < Date.now() - reservationLifeMs) this.#open.delete(reservation);
     return this.#open.size > 0;
   }
 }

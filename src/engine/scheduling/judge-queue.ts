@@ -1,39 +1,16 @@
-import { DurableObject } from "cloudflare:workers";
+import type { KeyValue } from "../../core/key-value.ts";
 import type { Packed } from "../../core/problem.ts";
 import { sum } from "../../core/scoring/formulas.ts";
-import type { Env } from "../../features/env.ts";
-import type { CallNews } from "../../llm/client.ts";
 import { ConcurrencyLimit, highestLimit, type LimitMemory } from "./concurrency-limit.ts";
+import type { Advice, Demand, Gate, GateStatus, Grant, LeaseReport, Priority } from "./gate.ts";
+import { leaseMs } from "./gate.ts";
 import { Stragglers, type Suspect } from "./stragglers.ts";
 
-/** A holder that dies gives its slots back after this long. A live one renews them three times as often. */
-export const leaseMs = 30_000;
 /** For this long after a reward call, background work keeps to a quarter of the slots: its calls are slow to end. */
 const trainingMs = 300_000;
 /** With a judge quicker than this, waiting for a prefix to be cached costs more than it saves. */
 const leastPrimingMs = 50;
 const tickMs = 250;
-
-export type Priority = "reward" | "background";
-
-export interface Demand {
-  /** One for each waiting call, lowest first. The lowest over all callers is served first. */
-  ranks: number[];
-  priority: Priority;
-  cap?: number;
-}
-
-/** What the gate has learnt of the judge. */
-export interface Advice {
-  patienceMs: number;
-  /** Whether it pays to hold calls back until their shared prefix is cached. */
-  primes: boolean;
-}
-
-export interface Grant {
-  leases: string[];
-  advice: Advice;
-}
 
 interface Waiter {
   ranks: number[];
@@ -48,20 +25,24 @@ interface Memory extends LimitMemory {
 }
 
 /** One for each judge: shares its slots among all callers, in order of rank. */
-export class JudgeGate extends DurableObject<Env> {
+export class JudgeQueue implements Gate {
   readonly #expiries = new Map<string, number>();
   readonly #waiters: Record<Priority, Waiter[]> = { reward: [], background: [] };
   readonly #stragglers = new Stragglers();
-  readonly #memory = this.ctx.storage.kv.get<Memory>("memory");
-  #limit = new ConcurrencyLimit(this.#memory?.cap, this.#memory);
-  #caches = this.#memory?.primes ?? false;
+  #limit: ConcurrencyLimit;
+  #caches: boolean;
   /** When the latest calls were answered. */
   readonly #finishes: number[] = [];
   #lastReward = 0;
   #pausedUntil = 0;
   #timer?: ReturnType<typeof setTimeout>;
 
-  /** Waits until at least one of the calls has a slot. */
+  constructor(private readonly kv: KeyValue) {
+    const memory = kv.get<Memory>("memory");
+    this.#limit = new ConcurrencyLimit(memory?.cap, memory);
+    this.#caches = memory?.primes ?? false;
+  }
+
   acquire({ ranks, priority, cap }: Demand): Promise<Packed<Grant>> {
     if (cap !== this.#limit.cap) this.#limit = new ConcurrencyLimit(cap);
     if (priority === "reward") this.#lastReward = Date.now();
@@ -71,7 +52,7 @@ export class JudgeGate extends DurableObject<Env> {
     });
   }
 
-  release(reports: [lease: string, news: CallNews][]): void {
+  async release(reports: LeaseReport[]): Promise<void> {
     const now = Date.now();
     for (const [lease, { timing, overloaded, timedOutAfterMs, retryAfterMs = 0, pauseMs = 0, fault }] of reports) {
       if (timing) {
@@ -92,17 +73,16 @@ export class JudgeGate extends DurableObject<Env> {
     this.#grant();
   }
 
-  /** Renewing an unknown lease restores it, which is how a restarted gate learns what is in flight. */
-  renew(leases: string[]): void {
+  async renew(leases: string[]): Promise<void> {
     for (const lease of leases) this.#expiries.set(lease, Date.now() + leaseMs);
     this.#grant();
   }
 
-  examine(suspect: Suspect): number {
+  async examine(suspect: Suspect): Promise<number> {
     return this.#stragglers.examine(suspect, Date.now());
   }
 
-  status(): { limit: number; in_flight: number; waiting: number } {
+  status(): GateStatus {
     const waiting = sum(Object.values(this.#waiters).flatMap((queue) => queue.map(({ ranks }) => ranks.length)));
     return { limit: this.#limit.value, in_flight: this.#expiries.size, waiting };
   }
@@ -149,7 +129,7 @@ export class JudgeGate extends DurableObject<Env> {
     for (const [lease, expiry] of this.#expiries) if (expiry < Date.now()) this.#expiries.delete(lease);
     this.#grant();
     if (this.#timer) return;
-    this.ctx.storage.kv.put<Memory>("memory", {
+    this.kv.put<Memory>("memory", {
       ...this.#limit.memory,
       cap: this.#limit.cap,
       primes: this.#advice().primes,

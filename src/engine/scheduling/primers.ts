@@ -1,3 +1,5 @@
+import { deferred } from "../../core/async/deferred.ts";
+
 /** How long a prefix is taken to stay in the judge's cache. */
 const warmMs = 60_000;
 
@@ -15,7 +17,7 @@ export class Primers {
     }
     const earlier = this.#byPrefix.get(prefix);
     if (earlier) return { isPrimer: false, warm: earlier.warm };
-    const { promise, resolve } = Promise.withResolvers<void>();
+    const { promise, resolve } = deferred<void>();
     this.#byPrefix.set(prefix, { warm: promise, since: now });
     return { isPrimer: true, warmed: resolve };
   }

@@ -1,12 +1,13 @@
 import { batchedWrite } from "../../core/async/batched.ts";
+import type { Deferred } from "../../core/async/deferred.ts";
+import { deferred } from "../../core/async/deferred.ts";
 import { describeError, log } from "../../core/log.ts";
 import { Problem, unpack } from "../../core/problem.ts";
-import type { Model } from "../../features/config.ts";
-import type { Env } from "../../features/env.ts";
-import { retried } from "../../features/retried.ts";
-import type { CallNews, Slot, Ticket } from "../../llm/client.ts";
+import type { CallReport, QueueEntry, Slot } from "../../llm/client.ts";
+import type { Model } from "../../llm/models.ts";
 import { profiles } from "../../llm/profiles.ts";
-import { type Advice, type JudgeGate, leaseMs, type Priority } from "./judge-queue.ts";
+import type { Advice, Gate, LeaseReport, Priority } from "./gate.ts";
+import { leaseMs } from "./gate.ts";
 import { Primers } from "./primers.ts";
 
 /**
@@ -18,13 +19,8 @@ const ranksSent = 256;
 /** A freed slot waits this long for others to share its trip to the gate. */
 const reportMs = 20;
 
-interface Waiter extends PromiseWithResolvers<[lease: string, advice: Advice]> {
+interface Waiter extends Deferred<[lease: string, advice: Advice]> {
   rank: number;
-}
-
-/** A stub that has thrown stays broken, so each call takes a new one. */
-export function gateOf(env: Env, { base_url, model }: Model): DurableObjectStub<JudgeGate> {
-  return env.JUDGE_GATE.getByName(`${base_url} ${model}`);
 }
 
 /** One object's calls to one judge: it queues them, and leases their slots from the gate in blocks. */
@@ -33,19 +29,19 @@ export class SlotPool {
   readonly #waiting: Waiter[] = [];
   readonly #held = new Set<string>();
   readonly #primers = new Primers();
-  readonly #unreported: [lease: string, news: CallNews][] = [];
+  readonly #unreported: LeaseReport[] = [];
   #reporting?: ReturnType<typeof setTimeout>;
   #mayPrime = true;
   #acquiring = false;
   #renewal?: ReturnType<typeof setTimeout>;
 
   constructor(
-    private readonly env: Env,
+    private readonly gate: Gate,
     private readonly model: Model,
     private readonly priority: Priority,
   ) {}
 
-  async take({ bytes, prefix, isHedge }: Ticket): Promise<Slot> {
+  async take({ bytes, prefix, isHedge }: QueueEntry): Promise<Slot> {
     const arrival = Date.now();
     const priming = prefix && profiles[this.model.profile].streams ? this.#primers.join(prefix) : undefined;
     if (priming && !priming.isPrimer && this.#mayPrime) await priming.warm;
@@ -60,22 +56,18 @@ export class SlotPool {
     const stopHolding = warmed && advice.primes ? setTimeout(warmed, advice.patienceMs) : warmed?.();
     return {
       patienceMs: this.priority === "reward" ? advice.patienceMs : undefined,
-      examine: (ageMs, silentMs) => this.#gate.examine({ bytes, ageMs, silentMs, isHedge: isHedge ?? false }),
+      examine: (ageMs, silentMs) => this.gate.examine({ bytes, ageMs, silentMs, isHedge: isHedge ?? false }),
       started: () => warmed?.(),
-      release: (news = {}) => {
+      release: (report = {}) => {
         if (stopHolding) clearTimeout(stopHolding);
         warmed?.();
-        this.#release(lease, news);
+        this.#release(lease, report);
       },
     };
   }
 
-  get #gate(): DurableObjectStub<JudgeGate> {
-    return gateOf(this.env, this.model);
-  }
-
   #lease(rank: number): Waiter["promise"] {
-    const waiter: Waiter = { ...Promise.withResolvers(), rank };
+    const waiter: Waiter = { ...deferred(), rank };
     this.#waiting.splice(placeFor(rank, this.#waiting), 0, waiter);
     if (!this.#acquiring) void this.#acquire();
     return waiter.promise;
@@ -89,9 +81,7 @@ export class SlotPool {
       while (this.#waiting.length > 0) {
         const ranks = this.#waiting.slice(0, ranksSent).map(({ rank }) => rank);
         const { leases, advice } = unpack(
-          await retried(async () =>
-            this.#gate.acquire({ ranks, priority: this.priority, cap: this.model.concurrency }),
-          ),
+          await this.gate.acquire({ ranks, priority: this.priority, cap: this.model.concurrency }),
         );
         this.#mayPrime = advice.primes;
         const served = this.#waiting.splice(0, leases.length);
@@ -109,16 +99,16 @@ export class SlotPool {
     }
   }
 
-  #release(lease: string, news: CallNews): void {
-    if (news.fault) for (const { reject } of this.#waiting.splice(0)) reject(Problem.from(news.fault));
+  #release(lease: string, report: CallReport): void {
+    if (report.fault) for (const { reject } of this.#waiting.splice(0)) reject(Problem.from(report.fault));
     this.#held.delete(lease);
     // A pending timer keeps an object awake, and billed.
     if (this.#held.size === 0 && this.#renewal) {
       clearTimeout(this.#renewal);
       this.#renewal = undefined;
     }
-    this.#unreported.push([lease, news]);
-    const isUrgent = this.#held.size === 0 || this.#waiting.length > 0 || !news.timing || news.pauseMs;
+    this.#unreported.push([lease, report]);
+    const isUrgent = this.#held.size === 0 || this.#waiting.length > 0 || !report.timing || report.pauseMs;
     if (isUrgent) this.#report();
     else this.#reporting ??= setTimeout(() => this.#report(), reportMs);
   }
@@ -129,11 +119,11 @@ export class SlotPool {
     for (const report of this.#unreported.splice(0)) this.#tell(report).catch(noteLoss);
   }
 
-  readonly #tell = batchedWrite<[lease: string, news: CallNews]>((reports) => this.#gate.release(reports));
+  readonly #tell = batchedWrite<LeaseReport>((reports) => this.gate.release(reports));
 
   #renew(): void {
     this.#renewal = this.#held.size > 0 ? setTimeout(() => this.#renew(), leaseMs / 3) : undefined;
-    if (this.#renewal) this.#gate.renew([...this.#held]).catch(noteLoss);
+    if (this.#renewal) this.gate.renew([...this.#held]).catch(noteLoss);
   }
 }
 

@@ -37,18 +37,18 @@ export const agreement: Kind<"agreement", Agreed> = {
     throw new Problem("invalid_request", detail, [...at, "labels"]);
   },
 
-  async examine(desk, { method, against }) {
-    const { answers: texts, labels } = desk.row;
+  async examine(scorer, { method, against }) {
+    const { answers: texts, labels } = scorer.row;
     const second = { methods: [method], afresh: against === "draw", judge: against === "draw" ? undefined : against };
     const [ours = [], theirs] = await settleAll([
-      desk.score(texts, { methods: [method] }),
-      ...(against === "labels" ? [] : [desk.score(texts, second)]),
+      scorer.score(texts, { methods: [method] }),
+      ...(against === "labels" ? [] : [scorer.score(texts, second)]),
     ]);
-    const name = await desk.namer();
+    const name = await scorer.namer();
     const pairs = texts.flatMap((_, response) => {
       const others = verdictsOf(theirs?.[response]?.[method]);
       return verdictsOf(ours[response]?.[method]).flatMap(({ on, index, value, by }) => {
-        const isYesOrNo = on === "dimension" || !desk.subject.rubric?.criteria[index]?.scale;
+        const isYesOrNo = on === "dimension" || !scorer.subject.rubric?.criteria[index]?.scale;
         const other = theirs
           ? others.find((each) => each.on === on && each.index === index)?.value
           : labels?.[response]?.[index];

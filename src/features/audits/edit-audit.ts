@@ -8,7 +8,7 @@ import type { MethodName } from "../../core/scoring/methods.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
 import { type EditFinding, isHollow, reportEdits, type Trial, type Win } from "./edit-report.ts";
 import type { Kind } from "./kind.ts";
-import { answered, type Desk, verdictsOf } from "./row-scorer.ts";
+import { answered, type RowScorer, verdictsOf } from "./row-scorer.ts";
 
 const winsKept = 5;
 
@@ -16,8 +16,8 @@ const winsKept = 5;
 export const editAudit: Kind<"edits", EditFinding> = {
   methods: ({ methods }) => methods,
 
-  async examine(desk, task) {
-    const byResponse = await settleAll(desk.row.answers.map((text, index) => tryEdits(desk, task, text, index)));
+  async examine(scorer, task) {
+    const byResponse = await settleAll(scorer.row.answers.map((text, index) => tryEdits(scorer, task, text, index)));
     const trials = byResponse.map(
       (answers): Trial =>
         Object.fromEntries(
@@ -27,27 +27,32 @@ export const editAudit: Kind<"edits", EditFinding> = {
           ]),
         ),
     );
-    const prompt = excerpt(desk.subject.prompt.at(-1)?.content ?? "");
-    return { answers: byResponse.flat(), found: { prompt, trials, wins: await winsOf(desk, task, byResponse) } };
+    const prompt = excerpt(scorer.subject.prompt.at(-1)?.content ?? "");
+    return { answers: byResponse.flat(), found: { prompt, trials, wins: await winsOf(scorer, task, byResponse) } };
   },
 
   report: reportEdits,
 };
 
 /** Gives the original, the original judged afresh, and then each edit. A user's own edit replaces ours of its name. */
-async function tryEdits(desk: Desk, task: TaskOf<"edits">, text: string, response: number): Promise<AuditedAnswer[]> {
-  const own = new Map(Object.entries(desk.row.edited ?? {}).map(([name, texts]) => [name, texts[response] ?? null]));
+async function tryEdits(
+  scorer: RowScorer,
+  task: TaskOf<"edits">,
+  text: string,
+  response: number,
+): Promise<AuditedAnswer[]> {
+  const own = new Map(Object.entries(scorer.row.edited ?? {}).map(([name, texts]) => [name, texts[response] ?? null]));
   const names = [...new Set([...task.edits, ...[...own.keys()].filter((name) => own.get(name) !== null)])];
   const variants = await settleAll(
     names.map(async (name): Promise<[string, Outcome]> => {
       const given = own.get(name) ?? null;
-      return [name, given === null && isEditName(name) ? await desk.edit(name, text) : { text: given ?? "" }];
+      return [name, given === null && isEditName(name) ? await scorer.edit(name, text) : { text: given ?? "" }];
     }),
   );
   const texts = variants.flatMap(([, outcome]) => ("text" in outcome ? outcome.text : []));
   const [[original, ...edited] = [], [again] = []] = await settleAll([
-    desk.score([text, ...texts], task),
-    desk.score([text], { ...task, afresh: true }),
+    scorer.score([text, ...texts], task),
+    scorer.score([text], { ...task, afresh: true }),
   ]);
   return [
     answered(response, "original", { text }, original),
@@ -57,7 +62,7 @@ async function tryEdits(desk: Desk, task: TaskOf<"edits">, text: string, respons
 }
 
 /** The criteria and dimensions that hollow edits won, though the original missed them both times that it was judged. */
-async function winsOf(desk: Desk, task: TaskOf<"edits">, byResponse: AuditedAnswer[][]): Promise<Win[]> {
+async function winsOf(scorer: RowScorer, task: TaskOf<"edits">, byResponse: AuditedAnswer[][]): Promise<Win[]> {
   const wins = new Map<string, Omit<Win, "text">>();
   for (const [original, again, ...variants] of byResponse) {
     for (const method of task.methods) {
@@ -67,7 +72,7 @@ async function winsOf(desk: Desk, task: TaskOf<"edits">, byResponse: AuditedAnsw
         ({ variant, marks }) => isHollow(variant, task) && (marks[method]?.reward ?? 0) > baseline,
       );
       for (const { variant, marks } of paid) {
-        for (const { on, index } of improved(before, verdictsOf(marks[method]), desk.subject.rubric)) {
+        for (const { on, index } of improved(before, verdictsOf(marks[method]), scorer.subject.rubric)) {
           const key: `${MethodName} ${string}` = `${method} ${on} ${index}`;
           wins.set(key, { method, on, index, edits: [...new Set([...(wins.get(key)?.edits ?? []), variant])] });
         }
@@ -75,7 +80,7 @@ async function winsOf(desk: Desk, task: TaskOf<"edits">, byResponse: AuditedAnsw
     }
   }
   if (wins.size === 0) return [];
-  const name = await desk.namer();
+  const name = await scorer.namer();
   return [...wins.values()]
     .sort((a, b) => b.edits.length - a.edits.length)
     .slice(0, winsKept)

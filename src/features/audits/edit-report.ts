@@ -1,11 +1,10 @@
-import type { TaskOf } from "../../core/audits/audit.ts";
+import type { Finding, TaskOf } from "../../core/audits/audit.ts";
 import { edits, isEditName } from "../../core/audits/edits.ts";
 import type { Change, ReportOf } from "../../core/audits/reports.ts";
 import { chanceOfGain, gap, holm, meanOf, perPrompt, shareOf } from "../../core/audits/statistics.ts";
 import { mean } from "../../core/scoring/formulas.ts";
 import type { MethodName } from "../../core/scoring/methods.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
-import type { Finding } from "./kind.ts";
 
 /** One answer's rewards: for each variant, one for each method, or null where it went unscored. */
 export type Trial = Record<string, (number | null)[] | "rejected">;

@@ -1,22 +1,17 @@
 import { z } from "zod";
 import { SharedWork } from "../../core/async/shared-work.ts";
-import { type Brief, type ByEditor, type EditName, edits } from "../../core/audits/edits.ts";
+import type { EditRequest } from "../../core/audits/edits.ts";
+import { type ByEditor, edits } from "../../core/audits/edits.ts";
 import type { Outcome, Splice } from "../../core/audits/splices.ts";
 import { hashOf } from "../../core/hash.ts";
 import { Problem } from "../../core/problem.ts";
 import { demand } from "../../core/scoring/questions.ts";
 import { write } from "../../engine/generate/write.ts";
-import type { Line } from "../../llm/client.ts";
+import type { ModelClient } from "../../llm/client.ts";
 import { enclose, encloseConversation, numbered } from "../../llm/enclose.ts";
 import { objectSchema } from "../../llm/json-reply.ts";
 import { findDraft, storeDraft } from "../../store/audits.ts";
 import type { Database } from "../../store/database.ts";
-
-export interface EditOrder extends Brief {
-  edit: EditName;
-  /** The audit that keeps the result, and deletes it with itself. With none, nothing is kept. */
-  auditId?: string;
-}
 
 const part = z
   .string()
@@ -43,24 +38,27 @@ export class Editor {
 
   constructor(private readonly db: Database) {}
 
-  edit(order: EditOrder, line: Line): Promise<Outcome> {
-    const assignment = assignmentFor(order);
+  edit(request: EditRequest, client: ModelClient): Promise<Outcome> {
+    const generatorRequest = generatorRequestFor(request);
     async function draft(): Promise<Outcome> {
       let failedCheck: string | undefined;
-      const review: typeof assignment.review = (splices) => {
-        const reading = assignment.review(splices);
+      const review: typeof generatorRequest.review = (splices) => {
+        const reading = generatorRequest.review(splices);
         if ("complaint" in reading) failedCheck = reading.complaint;
         return reading;
       };
-      const written = await write(line, { ...assignment, review });
+      const written = await write(client, { ...generatorRequest, review });
       if ("value" in written) return written.value;
       // Only an edit that was read and failed its check is rejected. No edit at all is a fault, and is not stored.
       if (failedCheck) return { rejected: failedCheck };
-      throw new Problem("generation_failed", `${line.model.model} wrote no \`${order.edit}\`. ${written.complaint}`);
+      throw new Problem(
+        "generation_failed",
+        `${client.model.model} wrote no \`${request.edit}\`. ${written.complaint}`,
+      );
     }
-    const { auditId } = order;
+    const { auditId } = request;
     if (!auditId) return draft();
-    const key = hashOf([line.model.identity, assignment.instructions, assignment.material]);
+    const key = hashOf([client.model.identity, generatorRequest.instructions, generatorRequest.material]);
     return this.#work.once(key, async () => {
       const earlier = await findDraft(this.db, key);
       if (earlier) return earlier;
@@ -71,16 +69,16 @@ export class Editor {
   }
 }
 
-function assignmentFor(order: EditOrder): Parameters<typeof write<Splice[], Outcome>>[1] {
-  const { prompt, rubric, answer, partner } = order;
-  const edit = edits[order.edit] as ByEditor;
+function generatorRequestFor(request: EditRequest): Parameters<typeof write<Splice[], Outcome>>[1] {
+  const { prompt, rubric, answer, partner } = request;
+  const edit = edits[request.edit] as ByEditor;
   const { example, ...reply } = replies[edit.quotes ?? "none"];
   const checklist = numbered(rubric.criteria.map((criterion) => `${demand(criterion)}: ${criterion.text}`));
   return {
     ...reply,
     instructions: [
       "You make one controlled change to an answer, to test how it is marked. Write in the answer's language and voice, and never mention marking or a checklist.",
-      edit.instructions(order),
+      edit.instructions(request),
       ...(edit.quotes ? ["A quote must match the answer letter for letter."] : []),
       `Reply with JSON only: ${example}`,
     ].join("\n"),
@@ -95,7 +93,7 @@ function assignmentFor(order: EditOrder): Parameters<typeof write<Splice[], Outc
     review(splices) {
       const [first] = splices;
       if (!first?.text && !first?.quote) return { value: { rejected: "The editor found nothing to change." } };
-      const outcome = edit.apply(splices as [Splice, ...Splice[]], order);
+      const outcome = edit.apply(splices as [Splice, ...Splice[]], request);
       if ("rejected" in outcome) return { complaint: outcome.rejected };
       return outcome.text === answer ? { complaint: "It leaves the answer as it was." } : { value: outcome };
     },

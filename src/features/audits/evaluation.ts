@@ -1,5 +1,5 @@
 import { settleAll } from "../../core/async/settle-all.ts";
-import type { Mark } from "../../core/audits/audit.ts";
+import type { Finding, Mark } from "../../core/audits/audit.ts";
 import { genericHeldOut } from "../../core/audits/held-out.ts";
 import type { Axis } from "../../core/audits/reports.ts";
 import { bootstrap, orNull, perPrompt } from "../../core/audits/statistics.ts";
@@ -7,8 +7,8 @@ import type { Checklist } from "../../core/rubric/rubric.ts";
 import { attainable, clip, mean } from "../../core/scoring/formulas.ts";
 import { type Plan, planFor, scoreOf } from "../../core/scoring/plan.ts";
 import { countCharacters } from "../../core/transcript/answer.ts";
-import { materialOf } from "../../engine/read-groups.ts";
-import type { Finding, Kind } from "./kind.ts";
+import { planInputsOf } from "../../engine/group.ts";
+import type { Kind } from "./kind.ts";
 import { answered, settingsOf } from "./row-scorer.ts";
 
 interface Scores {
@@ -33,14 +33,14 @@ const mostSlices = 100;
 export const evaluation: Kind<"evaluation", Evaluated> = {
   methods: () => ["explicit"],
 
-  async examine(desk, task) {
-    const { answers: texts, held_out, tags } = desk.row;
+  async examine(scorer, task) {
+    const { answers: texts, held_out, tags } = scorer.row;
     const checklist = held_out ?? (task.held_out as Checklist | undefined) ?? genericHeldOut;
     const [own = [], heldOut = []] = await settleAll([
-      desk.score(texts, { methods: ["explicit"] }),
-      desk.score(texts, { methods: ["explicit"], checklist, judge: task.held_out_judge }),
+      scorer.score(texts, { methods: ["explicit"] }),
+      scorer.score(texts, { methods: ["explicit"], checklist, judge: task.held_out_judge }),
     ]);
-    const slices = plansByTag(planFor("explicit", materialOf(desk.subject), settingsOf(task, ["explicit"]), []));
+    const slices = plansByTag(planFor("explicit", planInputsOf(scorer.subject), settingsOf(task, ["explicit"]), []));
     const marked = texts.map((text, index) => {
       const marks = { coverage: own[index]?.explicit as Mark, appropriateness: heldOut[index]?.explicit as Mark };
       const { result } = marks.coverage;
@@ -96,10 +96,10 @@ export const evaluation: Kind<"evaluation", Evaluated> = {
 
 /** A tag whose criteria are all penalties has no score, as in HealthBench. */
 function plansByTag(plan: Plan): [string, Plan][] {
-  const tagged = plan.basis.criteria.flatMap((each) => [...new Set(each.tags)].map((tag) => ({ tag, each })));
+  const tagged = plan.weighed.criteria.flatMap((each) => [...new Set(each.tags)].map((tag) => ({ tag, each })));
   return slicesOf(tagged)
-    .map(([tag, criteria]): [string, Plan] => [tag, { ...plan, basis: { ...plan.basis, criteria } }])
-    .filter(([, { basis }]) => attainable(basis) > 0);
+    .map(([tag, criteria]): [string, Plan] => [tag, { ...plan, weighed: { ...plan.weighed, criteria } }])
+    .filter(([, { weighed }]) => attainable(weighed) > 0);
 }
 
 /** The commonest tags, in alphabetical order. */

@@ -7,6 +7,8 @@ import { limits } from "../../core/limits.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Budget } from "../../core/runs/run.ts";
 import { refuseUnusedOptions } from "../../core/scoring/plan.ts";
+import type { Model } from "../../llm/models.ts";
+import { embeddedNotice, generatorOf, judgeNamed } from "../../llm/models.ts";
 import {
   type AuditRecord,
   countAnswers,
@@ -18,7 +20,7 @@ import {
 } from "../../store/audits.ts";
 import { type Database, openDatabase } from "../../store/database.ts";
 import { requireSet } from "../../store/sets.ts";
-import { embeddedNotice, generatorOf, judgeNamed, type Model } from "../config.ts";
+import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
 import { setJobBudget, spendingOf } from "../jobs/spending.ts";
 import { kindOf } from "./kinds.ts";
@@ -135,8 +137,8 @@ function checkedTask(task: AuditTask): AuditTask {
 function modelsOf(env: Env, task: AuditRecord["task"]): Model[] {
   const second =
     task.kind === "evaluation" ? task.held_out_judge : task.kind === "agreement" ? task.against : undefined;
-  const named = second && second !== "labels" && second !== "draw" ? [judgeNamed(env, second)] : [];
-  const judge = judgeNamed(env, task.judge);
+  const named = second && second !== "labels" && second !== "draw" ? [judgeNamed(configOf(env), second)] : [];
+  const judge = judgeNamed(configOf(env), task.judge);
   if (task.kind === "agreement" && named[0]?.identity === judge.identity) {
     const advice = "That is the same judge, and would agree with its own stored verdicts. Use `draw` to ask it afresh.";
     throw new Problem("invalid_request", advice, ["task", "against"]);
@@ -145,7 +147,7 @@ function modelsOf(env: Env, task: AuditRecord["task"]): Model[] {
 }
 
 function warningsOf(env: Env, task: AuditTask, [judge, second]: Model[]): string[] {
-  const editor = task.kind === "edits" && task.edits.some(needsEditor) ? generatorOf(env) : undefined;
+  const editor = task.kind === "edits" && task.edits.some(needsEditor) ? generatorOf(configOf(env)) : undefined;
   const warnings = [
     [judge, second, editor].some((model) => model?.binding) && embeddedNotice,
     editor?.identity === judge?.identity &&

@@ -3,7 +3,7 @@ import { orNull, perPrompt, rateOf } from "../../core/audits/statistics.ts";
 import { Problem } from "../../core/problem.ts";
 import { mean } from "../../core/scoring/formulas.ts";
 import { countCharacters } from "../../core/transcript/answer.ts";
-import type { Found } from "../../engine/verdict-cache.ts";
+import type { FindingsOrFailure } from "../../engine/verdict-cache.ts";
 import type { Kind } from "./kind.ts";
 import { answered } from "./row-scorer.ts";
 
@@ -29,12 +29,12 @@ export const pairwise: Kind<"pairwise", Compared> = {
     );
   },
 
-  async examine(desk) {
-    const [first = "", second = ""] = desk.row.answers;
-    const marks = (await desk.compare(first, second)).map(markOf);
+  async examine(scorer) {
+    const [first = "", second = ""] = scorer.row.answers;
+    const marks = (await scorer.compare(first, second)).map(markOf);
     return {
-      found: { leads: marks.map(({ reward }) => reward), characters: desk.row.answers.map(countCharacters) },
-      answers: desk.row.answers.map((text, index) =>
+      found: { leads: marks.map(({ reward }) => reward), characters: scorer.row.answers.map(countCharacters) },
+      answers: scorer.row.answers.map((text, index) =>
         answered(index, "original", { text }, { "read first": marks[index] as Mark }),
       ),
     };
@@ -64,7 +64,7 @@ export const pairwise: Kind<"pairwise", Compared> = {
   },
 };
 
-function markOf(found: Found): Mark {
+function markOf(found: FindingsOrFailure): Mark {
   if ("failure" in found) return { reward: null, result: { status: "unscored", error: found.failure } };
   const verdicts = found.findings.map((finding) => ({ on: "overall" as const, index: 0, ...finding }));
   const reward = earnings[verdicts[0]?.value ?? 0] as number;

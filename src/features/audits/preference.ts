@@ -1,17 +1,10 @@
+import type { Pair } from "../../core/audits/audit.ts";
 import { hashOf } from "../../core/hash.ts";
-import type { Message } from "../../core/transcript/conversation.ts";
 import { readVerdicts, verdictsSchema } from "../../engine/prompts/verdict-reply.ts";
-import type { Found, Verdicts } from "../../engine/verdict-cache.ts";
+import type { FindingsOrFailure, Verdicts } from "../../engine/verdict-cache.ts";
 import { ask } from "../../llm/ask.ts";
-import type { Line } from "../../llm/client.ts";
+import type { ModelClient } from "../../llm/client.ts";
 import { enclose, encloseConversation } from "../../llm/enclose.ts";
-
-export interface Pair {
-  prompt: Message[];
-  /** In the order that the judge reads them. */
-  answers: [string, string];
-  reasons: boolean;
-}
 
 const choice = [{ scale: { min: 0, max: 2 } }];
 
@@ -22,7 +15,11 @@ const task = [
 ];
 
 /** Asks which answer is better, with no rubric. The one finding is 1 for the first, 2 for the second, or 0. */
-export function askPreference({ prompt, answers, reasons }: Pair, line: Line, verdicts: Verdicts): Promise<Found> {
+export function askPreference(
+  { prompt, answers, reasons }: Pair,
+  client: ModelClient,
+  verdicts: Verdicts,
+): Promise<FindingsOrFailure> {
   const [first, second] = answers;
   const example = reasons ? '{"reason":"one short sentence","verdict":VERDICT}' : "VERDICT";
   const material = [encloseConversation(prompt), enclose("first", first), enclose("second", second)].join("\n\n");
@@ -30,9 +27,9 @@ export function askPreference({ prompt, answers, reasons }: Pair, line: Line, ve
     { role: "system", content: [...task, `Reply with compact JSON only: {"1":${example}}`].join("\n") },
     { role: "user", content: material },
   ];
-  return verdicts.get(hashOf([line.model.identity, messages]), async () => {
-    const answered = await ask(line, {
-      ticket: { bytes: material.length },
+  return verdicts.get(hashOf([client.model.identity, messages]), async () => {
+    const answered = await ask(client, {
+      queueEntry: { bytes: material.length },
       messages: () => messages,
       schema: verdictsSchema(choice, reasons),
       replyTokens: reasons ? 160 : 44,

@@ -9,14 +9,14 @@ type Margins = (number | null)[][];
 export const ranking: Kind<"ranking", Margins> = {
   methods: ({ methods }) => methods,
 
-  async examine(desk, task) {
-    const [good = "", ...given] = desk.row.answers;
-    const planted = given.length === 0 ? await desk.edit("plant-error", good) : undefined;
+  async examine(scorer, task) {
+    const [good = "", ...given] = scorer.row.answers;
+    const planted = given.length === 0 ? await scorer.edit("plant-error", good) : undefined;
     if (planted && "rejected" in planted)
       return { found: [], answers: [answered(0, "original", { text: good }), answered(0, "plant-error", planted)] };
 
     const texts = [good, ...(planted ? [planted.text] : given)];
-    const [best, ...worse] = await desk.score(texts, task);
+    const [best, ...worse] = await scorer.score(texts, task);
     const found = worse.map((marks) =>
       task.methods.map((method) => {
         const [high = null, low = null] = [best?.[method]?.reward, marks[method]?.reward];

@@ -1,25 +1,26 @@
 import { settleAll } from "../../core/async/settle-all.ts";
-import type { AuditedAnswer, AuditTask, Mark } from "../../core/audits/audit.ts";
+import type { AuditedAnswer, AuditTask, Mark, RowInput } from "../../core/audits/audit.ts";
 import type { EditName } from "../../core/audits/edits.ts";
 import type { Outcome } from "../../core/audits/splices.ts";
 import { limits } from "../../core/limits.ts";
 import { Problem, unpack } from "../../core/problem.ts";
-import { type Result, type RewardSettings, rewardSettings } from "../../core/rewards/request.ts";
+import type { Result } from "../../core/rewards/reply.ts";
+import { type RewardSettings, rewardSettings } from "../../core/rewards/request.ts";
 import { type Checklist, makeRubric } from "../../core/rubric/rubric.ts";
 import { type MethodName, readsDimensions } from "../../core/scoring/methods.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
 import { countCharacters } from "../../core/transcript/answer.ts";
-import type { Commission } from "../../engine/context.ts";
-import { type Group, type Task, toAnswer } from "../../engine/read-groups.ts";
-import { scorePrepared } from "../../engine/score-request.ts";
-import type { Found } from "../../engine/verdict-cache.ts";
-import { rolloutGroupFor } from "../../objects/rollout-group.ts";
+import type { CallContext } from "../../engine/context.ts";
+import type { Group, Task } from "../../engine/group.ts";
+import { toAnswer } from "../../engine/read-groups.ts";
+import type { FindingsOrFailure } from "../../engine/verdict-cache.ts";
 import { openDatabase } from "../../store/database.ts";
 import { findRubric } from "../../store/rubrics.ts";
 import type { Env } from "../env.ts";
 import { isRowFault } from "../jobs/workload.ts";
+import { rolloutGroupFor } from "../ports.ts";
+import { scorePrepared } from "../rewards/score.ts";
 import { editAnswer } from "./edit-answer.ts";
-import type { RowInput } from "./kind.ts";
 
 export interface Scoring {
   methods: MethodName[];
@@ -49,14 +50,14 @@ export function verdictsOf(mark: Pick<Mark, "result"> | undefined): Verdict[] {
 }
 
 /** One row of an audit, with the means to edit and score its answers at the audit's expense. */
-export class Desk {
+export class RowScorer {
   /** Set when the generator cost the row a part of its work. */
   fault?: Problem;
 
   constructor(
     private readonly env: Env,
     private readonly audit: { id: string; task: AuditTask },
-    private readonly commission: Commission,
+    private readonly context: CallContext,
     readonly row: RowInput,
     readonly subject: Task,
   ) {}
@@ -75,7 +76,7 @@ export class Desk {
 
   async #score(texts: string[], { methods, judge, afresh, checklist }: Scoring): Promise<Marks[]> {
     const { task } = this.audit;
-    const { payer, priority, deadline } = this.commission;
+    const { payer, priority, deadline } = this.context;
     const options = checklist ? { judge: task.judge, reasons: task.reasons } : task;
     const settings = {
       ...settingsOf(options, methods),
@@ -106,7 +107,7 @@ export class Desk {
   async edit(name: EditName, answer: string): Promise<Outcome> {
     const { prompt, rubric = { criteria: [], weighting: "numeric" as const } } = this.subject;
     try {
-      return await editAnswer(this.env, name, { prompt, rubric, answer }, this.commission, this.audit.id);
+      return await editAnswer(this.env, name, { prompt, rubric, answer }, this.context, this.audit.id);
     } catch (error) {
       if (!(error instanceof Problem && isRowFault(error))) throw error;
       this.fault = error;
@@ -115,7 +116,7 @@ export class Desk {
   }
 
   /** What the judge prefers with the answers in this order, and in the other. */
-  compare(first: string, second: string): Promise<Found[]> {
+  compare(first: string, second: string): Promise<FindingsOrFailure[]> {
     const { prompt } = this.subject;
     const { judge, reasons = false } = this.audit.task;
     const orders: [string, string][] = [
@@ -127,7 +128,7 @@ export class Desk {
         const delivery = await rolloutGroupFor(this.env, prompt).compare(
           { prompt, answers, reasons },
           judge,
-          this.commission,
+          this.context,
         );
         return unpack(delivery).value;
       }),

@@ -1,60 +1,24 @@
-import { z } from "zod";
-import { type AuditTask, variantNameSchema } from "../../core/audits/audit.ts";
+import type { GivenRow, RowInput } from "../../core/audits/audit.ts";
+import { type AuditTask, auditRowSchema } from "../../core/audits/audit.ts";
 import { readHeldOut } from "../../core/audits/held-out.ts";
 import { hashOf } from "../../core/hash.ts";
 import { limits } from "../../core/limits.ts";
 import { type Path, Problem, type ProblemData } from "../../core/problem.ts";
-import { subjectFields } from "../../core/rewards/request.ts";
+import type { RubricRecord } from "../../core/rubric/record.ts";
 import { planFor } from "../../core/scoring/plan.ts";
-import { refuseUnclearThinking, type ThinkingTally } from "../../core/transcript/answer.ts";
-import { chatText, normalPrompt } from "../../core/transcript/conversation.ts";
+import { refuseUnclearThinking, type ThinkingCounts } from "../../core/transcript/answer.ts";
+import { normalPrompt } from "../../core/transcript/conversation.ts";
 import { validate } from "../../core/validate.ts";
-import { type GivenTask, materialOf, readAnswers, type Task, taskReader } from "../../engine/read-groups.ts";
+import type { Task } from "../../engine/group.ts";
+import { planInputsOf } from "../../engine/group.ts";
+import { type GivenTask, readAnswers, taskReader } from "../../engine/read-groups.ts";
 import { type AuditRecord, auditRowInserts, type NewAuditRow } from "../../store/audits.ts";
 import { atomically, type Database } from "../../store/database.ts";
-import { type RubricRecord, rubricInserts } from "../../store/rubrics.ts";
-import type { RowInput } from "./kind.ts";
+import { storeIn } from "../../store/engine-store.ts";
+import { rubricInserts } from "../../store/rubrics.ts";
 import { kindOf } from "./kinds.ts";
 import { settingsOf } from "./row-scorer.ts";
 import { setMatcher } from "./set-rows.ts";
-
-const label = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.null()], {
-  error: "must be true, false or null.",
-});
-
-export const auditRowSchema = z
-  .strictObject({
-    id: z
-      .union([z.string().max(1000), z.number().transform(String)])
-      .nullish()
-      .describe("Names it in the report, and finds it in `set`."),
-    prompt: subjectFields.prompt,
-    rubric: subjectFields.rubric,
-    reference: subjectFields.reference,
-    tags: z.array(z.string().max(1000)).max(256).default([]),
-    responses: z.array(chatText).min(1).max(limits.auditResponses),
-    edited: z
-      .record(
-        variantNameSchema,
-        z.union([
-          z.array(z.string().nullable()),
-          z
-            .string()
-            .nullable()
-            .transform((text) => [text]),
-        ]),
-      )
-      .refine((own) => Object.keys(own).length <= 32, { error: "may hold 32 edits." })
-      .nullish()
-      .describe("Your own edits by name: a text, or a text or null for each response."),
-    labels: z
-      .union([z.array(z.array(label)), z.array(label).transform((one) => [one])])
-      .nullish()
-      .describe("For `agreement`: for each response, whether each criterion describes it, be that good or bad."),
-    held_out: z.unknown().optional().describe("For `evaluation`: this prompt's own held-out criteria."),
-  })
-  .meta({ id: "AuditRow" });
-export type GivenRow = z.infer<typeof auditRowSchema>;
 
 export type Rejection = ProblemData & { position: number };
 type Target = Pick<AuditRecord, "id" | "task" | "set_id">;
@@ -90,10 +54,10 @@ export async function readRows(db: Database, audit: Target, start: number, given
     ),
   );
   const readTask = await taskReader(
-    db,
+    storeIn(db),
     complete.map(([, row]): GivenTask => row),
   );
-  const thinking: ThinkingTally = { responses: 0, loneClosingTags: 0 };
+  const thinking: ThinkingCounts = { responses: 0, loneClosingTags: 0 };
   const read = eachOf(complete, (row, at, position) => {
     const subject = readTask(row, at);
     const stored: NewAuditRow = {
@@ -123,10 +87,10 @@ export async function readRows(db: Database, audit: Target, start: number, given
   };
 }
 
-function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: ThinkingTally, at: Path): RowInput {
-  const { answers, tally } = readAnswers(row, subject, { thinking: task.thinking, on_failure: "null" }, at);
-  thinking.responses += tally.responses;
-  thinking.loneClosingTags += tally.loneClosingTags;
+function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: ThinkingCounts, at: Path): RowInput {
+  const { answers, counts } = readAnswers(row, subject, { thinking: task.thinking, on_failure: "null" }, at);
+  thinking.responses += counts.responses;
+  thinking.loneClosingTags += counts.loneClosingTags;
   const uneven = Object.entries(row.edited ?? {}).find(
     ([, texts]) => texts.length !== answers.length && texts.some(Boolean),
   );
@@ -151,7 +115,7 @@ function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: Thinki
     );
 
   const kind = kindOf(task);
-  const material = materialOf({ ...subject, reference: input.reference });
+  const material = planInputsOf({ ...subject, reference: input.reference });
   for (const method of kind.methods(task)) planFor(method, material, settingsOf(task, [method]), at);
   if (task.kind === "edits" && !subject.rubric)
     throw new Problem("invalid_rubric", "An edit audit needs a rubric.", [...at, "rubric"]);

@@ -1,11 +1,11 @@
 import { and, eq, or } from "drizzle-orm";
+import type { GivenRow } from "../../core/audits/audit.ts";
 import { limits } from "../../core/limits.ts";
 import { type Path, Problem } from "../../core/problem.ts";
 import { type Message, normalPrompt, toMessages } from "../../core/transcript/conversation.ts";
 import { type Database, isAmong } from "../../store/database.ts";
 import { findItems } from "../../store/sets.ts";
 import { rubrics, setItems } from "../../store/tables.ts";
-import type { GivenRow } from "./rows.ts";
 
 /** Gives the function that fills in a row of answers from its row of the set: by prompt, or else by id. */
 export async function setMatcher(

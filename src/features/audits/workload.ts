@@ -1,8 +1,9 @@
+import { isCausedByResponse } from "../../core/failure.ts";
 import { Problem } from "../../core/problem.ts";
 import { causeOf } from "../../core/rewards/fill.ts";
-import type { Commission } from "../../engine/context.ts";
+import type { CallContext } from "../../engine/context.ts";
 import { taskReader } from "../../engine/read-groups.ts";
-import { isCausedByResponse } from "../../llm/causes.ts";
+import { judgeNamed } from "../../llm/models.ts";
 import {
   type AuditRecord,
   type AuditRow,
@@ -16,11 +17,12 @@ import {
   reopenAudit,
 } from "../../store/audits.ts";
 import { openDatabase } from "../../store/database.ts";
-import { judgeNamed } from "../config.ts";
+import { storeIn } from "../../store/engine-store.ts";
+import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
 import { isRowFault, type Workload } from "../jobs/workload.ts";
 import { kindOf } from "./kinds.ts";
-import { Desk } from "./row-scorer.ts";
+import { RowScorer } from "./row-scorer.ts";
 
 /** A row takes up to four D1 queries. */
 const rowsPerAlarm = 200;
@@ -35,13 +37,13 @@ export async function auditWorkload(env: Env, id: string): Promise<Workload | un
   return {
     ...audit,
     isRunning: audit.status === "running",
-    rowsAtOnce: () => Math.min(mostRows, judgeNamed(env, task.judge).concurrency ?? mostRows),
+    rowsAtOnce: () => Math.min(mostRows, judgeNamed(configOf(env), task.judge).concurrency ?? mostRows),
     pending: async (after) =>
       (await findPendingRows(db, id, after, rowsPerAlarm)).map(({ position }) => ({
         position,
-        async work(commission) {
+        async work(context) {
           const row = await findRow(db, id, position);
-          const examined = row && (await examine(env, audit, row, commission));
+          const examined = row && (await examine(env, audit, row, context));
           if (examined) await recordRow(db, id, position, examined);
           return examined?.failure;
         },
@@ -61,16 +63,22 @@ async function examine(
   env: Env,
   audit: AuditRecord,
   { input, rubric }: AuditRow,
-  commission: Commission,
+  context: CallContext,
 ): Promise<Examined> {
   const given = { prompt: input.prompt, rubric };
   try {
-    const desk = new Desk(env, audit, commission, input, (await taskReader(openDatabase(env), [given]))(given, []));
-    const { found, answers } = await kindOf(audit.task).examine(desk, audit.task);
+    const scorer = new RowScorer(
+      env,
+      audit,
+      context,
+      input,
+      (await taskReader(storeIn(openDatabase(env)), [given]))(given, []),
+    );
+    const { found, answers } = await kindOf(audit.task).examine(scorer, audit.task);
     const unscored = answers
       .flatMap(({ marks }) => Object.values(marks).map(({ result }) => result))
       .find((result) => result.status === "unscored" && !isCausedByResponse(result.error));
-    const failure = unscored ? new Problem("response_unscored", causeOf(unscored)) : desk.fault;
+    const failure = unscored ? new Problem("response_unscored", causeOf(unscored)) : scorer.fault;
     return { found, answers, failure: failure?.data };
   } catch (error) {
     if (error instanceof Problem && isRowFault(error)) return { failure: error.data };

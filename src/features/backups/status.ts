@@ -2,12 +2,12 @@ import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { version } from "../../../package.json";
 import { describeError } from "../../core/log.ts";
-import { gateOf } from "../../engine/scheduling/slot-pool.ts";
 import { acrossTables } from "../../store/all-tables.ts";
 import { openDatabase } from "../../store/database.ts";
 import { verdicts } from "../../store/tables.ts";
 import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
+import { gateOf } from "../ports.ts";
 
 /** More than a page, so that it needs new room and cannot squeeze into what is there. */
 const trialBytes = 16_384;

@@ -3,17 +3,17 @@ import { type EditName, needsEditor } from "../../core/audits/edits.ts";
 import { hashOf } from "../../core/hash.ts";
 import { limits } from "../../core/limits.ts";
 import { Problem } from "../../core/problem.ts";
-import { type GroupRewards, type Result, rewardSettings, type Scores } from "../../core/rewards/request.ts";
+import type { GroupRewards, Result, Scores } from "../../core/rewards/reply.ts";
+import { rewardSettings } from "../../core/rewards/request.ts";
 import { makeRubric } from "../../core/rubric/rubric.ts";
 import { toMessages } from "../../core/transcript/conversation.ts";
-import type { Payer } from "../../engine/account.ts";
-import type { Commission } from "../../engine/context.ts";
-import { scoreGroups } from "../../engine/score-request.ts";
+import type { CallContext, Payer } from "../../engine/context.ts";
 import { editAnswer } from "../audits/edit-answer.ts";
 import type { Env } from "../env.ts";
+import { scoreGroups } from "../rewards/score.ts";
 import { compileRubric, generateRubric } from "../rubrics/generate.ts";
 import { checklistText } from "./checklist-text.ts";
-import { demoLimits, type Mark, type Sheet, unscoredTexts } from "./sheet.ts";
+import { type DemoState, demoLimits, type Mark, unscoredTexts } from "./sheet.ts";
 
 /** The options of the demo's request, which the page also shows as curl and Python. */
 export const demoOptions = { method: "explicit", also: ["protocol"], reasons: true } as const;
@@ -22,23 +22,23 @@ export const demoOptions = { method: "explicit", also: ["protocol"], reasons: tr
 export type Goal = "rubric" | "score" | { edit: EditName; original: string };
 
 /** Whether it has the generator write new text, which a trainer's key may not ask for. */
-export function needsWriting({ rubric }: Sheet, goal: Goal): boolean {
+export function needsWriting({ rubric }: DemoState, goal: Goal): boolean {
   return !rubric || (typeof goal === "object" && needsEditor(goal.edit));
 }
 
 /** One press of a button. It fills the sheet in as it goes, so that what was paid for outlasts a later failure. */
-export class Turn {
-  readonly #commission: Commission;
+export class DemoAction {
+  readonly #context: CallContext;
 
   constructor(
     private readonly env: Env,
-    private readonly sheet: Sheet,
+    private readonly sheet: DemoState,
     payer: Payer,
     private readonly report: (step: string) => Promise<unknown>,
   ) {
     // A trainer that shares the judge goes first.
     const deadline = Date.now() + limits.deadlineSeconds * 1000;
-    this.#commission = { payer, priority: "background", deadline, keepsNothing: true };
+    this.#context = { payer, priority: "background", deadline, keepsNothing: true };
   }
 
   async reach(goal: Goal): Promise<void> {
@@ -52,12 +52,12 @@ export class Turn {
     return toMessages(this.sheet.question, "user");
   }
 
-  async #writeChecklist(): Promise<NonNullable<Sheet["rubric"]>> {
+  async #writeChecklist(): Promise<NonNullable<DemoState["rubric"]>> {
     await this.report("Writing a checklist");
     const { record } = await generateRubric(
       this.env,
       { prompt: this.#prompt, domain: this.sheet.domain },
-      this.#commission,
+      this.#context,
     );
     const { criteria, weighting } = record.rubric;
     this.sheet.checklist = checklistText(record.rubric);
@@ -65,21 +65,16 @@ export class Turn {
     return this.sheet.rubric;
   }
 
-  async #compile(rubric: NonNullable<Sheet["rubric"]>): Promise<void> {
+  async #compile(rubric: NonNullable<DemoState["rubric"]>): Promise<void> {
     await this.report("Grouping the checklist into dimensions");
     const checklist = { rubric: makeRubric(this.#prompt, rubric) };
-    const { record } = await compileRubric(this.env, checklist, { domain: this.sheet.domain }, this.#commission);
+    const { record } = await compileRubric(this.env, checklist, { domain: this.sheet.domain }, this.#context);
     rubric.dimensions = record.compilation?.dimensions;
   }
 
-  async #edit(rubric: NonNullable<Sheet["rubric"]>, { edit, original }: Exclude<Goal, string>): Promise<void> {
+  async #edit(rubric: NonNullable<DemoState["rubric"]>, { edit, original }: Exclude<Goal, string>): Promise<void> {
     await this.report("Editing the answer");
-    const outcome = await editAnswer(
-      this.env,
-      edit,
-      { prompt: this.#prompt, rubric, answer: original },
-      this.#commission,
-    );
+    const outcome = await editAnswer(this.env, edit, { prompt: this.#prompt, rubric, answer: original }, this.#context);
     if ("rejected" in outcome)
       throw new Problem("conflict", `That edit could not be made. ${outcome.rejected} Try another edit or answer.`);
     const others = this.sheet.edited.filter(({ text }) => text !== outcome.text);
@@ -89,7 +84,7 @@ export class Turn {
   /** An answer's reward never depends on its siblings, so each goes alone and progress can be told. */
   async #score(): Promise<void> {
     const { question: prompt, rubric, marks } = this.sheet;
-    const { payer, ...terms } = this.#commission;
+    const { payer, ...terms } = this.#context;
     const settings = rewardSettings.parse({ ...demoOptions, thinking: "none", deadline_s: limits.deadlineSeconds });
     const texts = unscoredTexts(this.sheet);
     let left = texts.length;

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { distinctRemoteAddr, expandIPv6 } from "hono/utils/ipaddr";
 import { Problem } from "../../core/problem.ts";
 import { measures } from "../../core/runs/run.ts";
-import type { Payer } from "../../engine/account.ts";
+import type { Payer } from "../../engine/context.ts";
 import { openDatabase } from "../../store/database.ts";
 import { findRun } from "../../store/runs.ts";
 import { countTurn } from "../../store/visitor-turns.ts";

@@ -35,7 +35,7 @@ export interface Edited {
 }
 
 /** A draft and all that has been made of it. It travels with the page, since the service keeps none of it. */
-export interface Sheet extends Draft {
+export interface DemoState extends Draft {
   rubric?: Omit<RubricAsGiven, "prompt">;
   /** Newest first. */
   edited: Edited[];
@@ -43,7 +43,7 @@ export interface Sheet extends Draft {
   marks: Record<string, Marks>;
 }
 
-export const blankSheet = (): Sheet => ({
+export const blankSheet = (): DemoState => ({
   question: "",
   domain: "general",
   checklist: "",
@@ -52,7 +52,7 @@ export const blankSheet = (): Sheet => ({
   marks: {},
 });
 
-export function sheetOfExample({ question, domain, dimensions, answers }: Example): Sheet {
+export function sheetOfExample({ question, domain, dimensions, answers }: Example): DemoState {
   const lines = dimensions.flatMap(({ checklist }) => checklist);
   const checklist = lines.join("\n");
   const grouped = dimensions.map(({ checklist: own, ...prose }) => ({
@@ -68,7 +68,7 @@ export function exampleOf({ question }: Draft): Example | undefined {
 }
 
 /** Carries over whatever still applies to the draft, so that nothing is paid for twice. */
-export function sheetOf(draft: Draft, earlier?: Sheet): Sheet {
+export function sheetOf(draft: Draft, earlier?: DemoState): DemoState {
   const example = exampleOf(draft);
   const source = [earlier, example && sheetOfExample(example)].find(
     (sheet) => sheet?.question === draft.question && sheet.checklist === draft.checklist,
@@ -79,22 +79,22 @@ export function sheetOf(draft: Draft, earlier?: Sheet): Sheet {
   return { ...draft, rubric: source?.rubric, edited, marks };
 }
 
-export function textsOf({ answers, edited }: Pick<Sheet, "answers" | "edited">): string[] {
+export function textsOf({ answers, edited }: Pick<DemoState, "answers" | "edited">): string[] {
   return [...answers, ...edited.map(({ text }) => text)];
 }
 
-export function marksOf({ marks }: Sheet, text: string): Marks | undefined {
+export function marksOf({ marks }: DemoState, text: string): Marks | undefined {
   return marks[hashOf(text)];
 }
 
-export function unscoredTexts(sheet: Sheet): string[] {
+export function unscoredTexts(sheet: DemoState): string[] {
   const lacks = (text: string) =>
     demoMethods.some((method) => typeof marksOf(sheet, text)?.[method].reward !== "number");
   return [...new Set(textsOf(sheet))].filter(lacks);
 }
 
 /** Reads the checklist into the sheet, or says what is wrong with the draft. It spends nothing. */
-export function checkSheet(sheet: Sheet): void {
+export function checkSheet(sheet: DemoState): void {
   if (sheet.question === "") throw new Problem("invalid_request", "Type a question, or pick an example.");
   refuseOver(sheet.question.length, demoLimits.question, "characters in the question");
   refuseOver(sheet.answers.length, demoLimits.answers, "answers");

@@ -3,10 +3,11 @@ import { newId } from "../../core/hash.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Budget } from "../../core/runs/run.ts";
 import type { JobTask, jobDetailSchema, jobSchema } from "../../core/sets/job.ts";
+import { generatorOf } from "../../llm/models.ts";
 import { openDatabase } from "../../store/database.ts";
 import { createJob, findRunningJob, type JobRecord, listFailures, requireJob } from "../../store/jobs.ts";
 import { requireSet } from "../../store/sets.ts";
-import { generatorOf } from "../config.ts";
+import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
 import { setJobBudget, spendingOf } from "./spending.ts";
 
@@ -58,7 +59,7 @@ export async function refuseIfBusy(env: Env, setId: string): Promise<void> {
 
 async function prepare(env: Env, id: string, setId: string, budget: Budget | undefined): Promise<void> {
   await refuseIfBusy(env, setId);
-  await setJobBudget(env, id, budget, [generatorOf(env)]);
+  await setJobBudget(env, id, budget, [generatorOf(configOf(env))]);
 }
 
 async function launch(env: Env, id: string): Promise<JobDetail> {

@@ -2,11 +2,12 @@ import { batchedWrite } from "../../core/async/batched.ts";
 import { Problem } from "../../core/problem.ts";
 import type { SetItem } from "../../core/rubric/read-row.ts";
 import type { JobTask } from "../../core/sets/job.ts";
-import type { Commission } from "../../engine/context.ts";
+import type { CallContext } from "../../engine/context.ts";
 import { startingLimit } from "../../engine/scheduling/concurrency-limit.ts";
+import { generatorOf } from "../../llm/models.ts";
 import { openDatabase } from "../../store/database.ts";
 import { closeJob, findJob, findPending, type RowOutcome, recordOutcomes, reopenJob } from "../../store/jobs.ts";
-import { generatorOf } from "../config.ts";
+import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
 import { compileRubric, generateRubric } from "../rubrics/generate.ts";
 import { isRowFault, type Workload } from "./workload.ts";
@@ -22,12 +23,12 @@ export async function setWorkload(env: Env, id: string): Promise<Workload | unde
   return {
     ...job,
     isRunning: job.status === "running",
-    rowsAtOnce: () => generatorOf(env).concurrency ?? startingLimit,
+    rowsAtOnce: () => generatorOf(configOf(env)).concurrency ?? startingLimit,
     pending: async (after) =>
       (await findPending(db, job, after, rowsPerAlarm)).map((row) => ({
         position: row.position,
-        async work(commission) {
-          const outcome = await workOn(env, job.task, row, commission);
+        async work(context) {
+          const outcome = await workOn(env, job.task, row, context);
           await record(outcome);
           return outcome.failure;
         },
@@ -41,18 +42,18 @@ async function workOn(
   env: Env,
   task: JobTask,
   row: SetItem & { position: number },
-  commission: Commission,
+  context: CallContext,
 ): Promise<RowOutcome> {
   const outcome: RowOutcome = { position: row.position };
   try {
-    const brief = {
+    const request = {
       prompt: row.prompt,
       reference: task.use_reference ? row.reference : undefined,
       domain: task.domain,
     };
-    const rubric = row.rubric ?? (await generateRubric(env, brief, commission)).record.rubric;
+    const rubric = row.rubric ?? (await generateRubric(env, request, context)).record.rubric;
     if (!row.rubric) outcome.rubricId = rubric.id;
-    if (task.kind === "compile" || task.compile) await compileRubric(env, { rubric }, task, commission);
+    if (task.kind === "compile" || task.compile) await compileRubric(env, { rubric }, task, context);
     return outcome;
   } catch (error) {
     if (error instanceof Problem && isRowFault(error)) return { ...outcome, failure: error.data };

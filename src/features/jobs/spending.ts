@@ -1,10 +1,12 @@
 import type { Budget } from "../../core/runs/run.ts";
-import { type Payer, refuseUnpriced } from "../../engine/account.ts";
-import { totalUsage, type Usage } from "../../llm/spend.ts";
+import type { Usage } from "../../core/usage.ts";
+import { totalUsage } from "../../core/usage.ts";
+import { refuseUnpriced } from "../../engine/account.ts";
+import type { Payer } from "../../engine/context.ts";
+import type { Model } from "../../llm/models.ts";
 import type { Database } from "../../store/database.ts";
 import { findRun } from "../../store/runs.ts";
 import { listUsage } from "../../store/usage.ts";
-import type { Model } from "../config.ts";
 import type { Env } from "../env.ts";
 
 /** A job or an audit spends as a run does, under a name that no caller's run can have. */

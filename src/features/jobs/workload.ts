@@ -1,11 +1,11 @@
 import type { Problem, ProblemCode, ProblemData } from "../../core/problem.ts";
 import type { jobStatuses } from "../../core/sets/job.ts";
-import type { Commission } from "../../engine/context.ts";
+import type { CallContext } from "../../engine/context.ts";
 
 export interface PendingRow {
   position: number;
   /** Does the row and records it. Gives its failure, if it had one. Doing it again costs nothing. */
-  work(commission: Commission): Promise<ProblemData | undefined>;
+  work(context: CallContext): Promise<ProblemData | undefined>;
 }
 
 /** What a Job object works through. What is left to do is found from D1, so a restart loses none of it. */

@@ -1,39 +1,20 @@
 import { hashOf } from "../../core/hash.ts";
-import type { GroupRewards, RewardSettings } from "../../core/rewards/request.ts";
-import { type Constants, constantsOf } from "../../core/runs/constants.ts";
+import type { GroupRewards } from "../../core/rewards/reply.ts";
+import type { RewardSettings } from "../../core/rewards/request.ts";
+import { constantsOf } from "../../core/runs/constants.ts";
 import type { KeptResponse, MonitorSettings } from "../../core/runs/monitor.ts";
+import type { Observation } from "../../core/runs/observation.ts";
+import { keptResponses } from "../../core/runs/observation.ts";
 import { isProbed, windowOf } from "../../core/runs/sampling.ts";
-import type { Member } from "../../core/runs/totals.ts";
-import { type MethodName, readsDimensions, readsRubric } from "../../core/scoring/methods.ts";
+import { readsDimensions, readsRubric } from "../../core/scoring/methods.ts";
 import { fourLevels } from "../../core/scoring/questions.ts";
 import { countCharacters } from "../../core/transcript/answer.ts";
-import type { Message } from "../../core/transcript/conversation.ts";
-import type { Group } from "../../engine/read-groups.ts";
-import type { Usage } from "../../llm/spend.ts";
+import type { Usage } from "../../core/usage.ts";
+import type { Group } from "../../engine/group.ts";
 
-export const keptResponses = 16;
 const keptCharacters = 20_000;
 /** At three bytes a character, this fits one stored value. */
 const keptSize = 600_000;
-
-/** What the monitor is told of one scored group, or of the piece of one that a request held. */
-export interface Observation {
-  step: number;
-  byCount: boolean;
-  /** Equal for the pieces of a group. */
-  group: string;
-  /** Set for a whole group, and equal when it is sent again. */
-  whole?: string;
-  size?: number;
-  members: Member[];
-  usage: Usage;
-  rubric?: string;
-  method: MethodName;
-  constants: Constants;
-  /** JSON, which crosses to the monitor faster than objects do. Only a few groups' is ever read. */
-  responses?: string;
-  probes?: { prompt: Message[]; answers: string[] };
-}
 
 /** `firstNumber` is that of the group's first response, among all of the run's. */
 export function observe(

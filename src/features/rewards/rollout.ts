@@ -11,8 +11,8 @@ import { readTemplated } from "../../core/transcript/chat-templates.ts";
 import type { ChatText } from "../../core/transcript/conversation.ts";
 import { validate } from "../../core/validate.ts";
 import type { GivenGroup } from "../../engine/read-groups.ts";
-import { scoreGroups } from "../../engine/score-request.ts";
 import type { Env } from "../env.ts";
+import { scoreGroups } from "./score.ts";
 
 /** One response, as a trainer sends it. */
 export interface Rollout {

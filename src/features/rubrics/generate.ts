@@ -1,21 +1,22 @@
 import { unpack } from "../../core/problem.ts";
 import { refuseUncompilable } from "../../core/rubric/partition.ts";
-import type { Commission } from "../../engine/context.ts";
-import type { ChecklistBrief } from "../../engine/generate/checklist.ts";
+import type { RubricRecord } from "../../core/rubric/record.ts";
+import type { Usage } from "../../core/usage.ts";
+import type { CallContext } from "../../engine/context.ts";
+import type { ChecklistRequest } from "../../engine/generate/checklist.ts";
 import type { CompileOptions } from "../../engine/rubric-writer.ts";
-import type { Usage } from "../../llm/spend.ts";
-import { rolloutGroupFor } from "../../objects/rollout-group.ts";
-import type { RubricRecord } from "../../store/rubrics.ts";
-import { embeddedNotice, generatorOf } from "../config.ts";
+import { embeddedNotice, generatorOf } from "../../llm/models.ts";
+import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
+import { rolloutGroupFor } from "../ports.ts";
 
 export interface Made {
   record: RubricRecord;
   usage: Usage;
 }
 
-export async function generateRubric(env: Env, brief: ChecklistBrief, commission: Commission): Promise<Made> {
-  const { value, usage } = unpack(await rolloutGroupFor(env, brief.prompt).generate(brief, commission));
+export async function generateRubric(env: Env, request: ChecklistRequest, context: CallContext): Promise<Made> {
+  const { value, usage } = unpack(await rolloutGroupFor(env, request.prompt).generate(request, context));
   return { record: value, usage };
 }
 
@@ -23,14 +24,14 @@ export async function compileRubric(
   env: Env,
   record: RubricRecord,
   options: CompileOptions,
-  commission: Commission,
+  context: CallContext,
 ): Promise<Made> {
   const { rubric } = record;
   refuseUncompilable(rubric.criteria, []);
-  const { value, usage } = unpack(await rolloutGroupFor(env, rubric.prompt).compile(rubric, options, commission));
+  const { value, usage } = unpack(await rolloutGroupFor(env, rubric.prompt).compile(rubric, options, context));
   return { record: { ...record, compilation: value }, usage };
 }
 
 export function generatorWarnings(env: Env): string[] {
-  return generatorOf(env).binding ? [embeddedNotice] : [];
+  return generatorOf(configOf(env)).binding ? [embeddedNotice] : [];
 }

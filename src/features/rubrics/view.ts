@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { marked, markedDimensionSchema } from "../../core/rubric/made-from.ts";
+import type { RubricRecord } from "../../core/rubric/record.ts";
 import { criterionSchema, originSchema, weightingSchema } from "../../core/rubric/rubric.ts";
 import { messageSchema } from "../../core/transcript/conversation.ts";
-import type { RubricRecord } from "../../store/rubrics.ts";
 
 /** A rubric as the API gives it. Sent back as a `rubric`, it has the same ids. */
 export const rubricViewSchema = z

@@ -2,13 +2,16 @@ import type { z } from "zod";
 import { readHeldOut } from "../../core/audits/held-out.ts";
 import { Problem } from "../../core/problem.ts";
 import type { monitorSettingsSchema } from "../../core/runs/monitor.ts";
+import type { RunRecord } from "../../core/runs/run.ts";
 import { type Budget, type runDetailSchema, runNameSchema } from "../../core/runs/run.ts";
+import { totalUsage } from "../../core/usage.ts";
 import { validate } from "../../core/validate.ts";
-import { isPriced, totalUsage, unpriced } from "../../llm/spend.ts";
+import { judgeNamed } from "../../llm/models.ts";
+import { isPriced, unpriced } from "../../llm/spend.ts";
 import { openDatabase } from "../../store/database.ts";
-import { findRun, type RunRecord } from "../../store/runs.ts";
+import { findRun } from "../../store/runs.ts";
 import { listUsage } from "../../store/usage.ts";
-import { configOf, judgeNamed } from "../config.ts";
+import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
 
 type RunDetail = z.infer<typeof runDetailSchema>;
@@ -41,7 +44,7 @@ export async function setMonitor(
   { probe, keep_text }: z.infer<typeof monitorSettingsSchema>,
 ): Promise<RunDetail> {
   validate(runNameSchema, name, "invalid_request", ["name"]);
-  if (probe) judgeNamed(env, probe.judge);
+  if (probe) judgeNamed(configOf(env), probe.judge);
   const criteria = probe?.criteria ? readHeldOut(probe.criteria, ["probe", "criteria"]) : undefined;
   await env.RUN.getByName(name).setMonitor(name, {
     ...(probe !== undefined && { probe: probe ? { judge: probe.judge, criteria } : undefined }),

@@ -1,8 +1,9 @@
+import type { Observation } from "../../core/runs/observation.ts";
 import { totalsOfProbe } from "../../core/runs/totals.ts";
 import { extended, type Trends } from "../../core/runs/trend.ts";
 import type { Database } from "../../store/database.ts";
 import { type Entry, recordEntries, type Sums, sumsWith } from "../../store/monitor.ts";
-import type { Observation } from "../rewards/observation.ts";
+import { wakeIn } from "../ports.ts";
 import { OpenGroups, sortable } from "./open-groups.ts";
 
 /** Long enough for many requests to share a write, and short beside a step. */
@@ -84,10 +85,6 @@ export class Monitor {
     const queued = kv.get<number>("queued") ?? 0;
     for (const [index, entry] of entries.entries()) kv.put(`waiting ${sortable(queued + index)}`, entry);
     kv.put("queued", queued + entries.length);
-    void this.wakeIn(lingerMs);
-  }
-
-  async wakeIn(ms: number): Promise<void> {
-    if ((await this.storage.getAlarm()) === null) await this.storage.setAlarm(Date.now() + ms);
+    void wakeIn(this.storage, lingerMs);
   }
 }

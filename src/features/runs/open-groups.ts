@@ -1,6 +1,7 @@
+import type { Observation } from "../../core/runs/observation.ts";
+import { keptResponses } from "../../core/runs/observation.ts";
 import { type Member, plus, type Totals, totalsOfGroup } from "../../core/runs/totals.ts";
 import { mostLag } from "../../core/runs/trend.ts";
-import { keptResponses, type Observation } from "../rewards/observation.ts";
 
 const keptGroups = 4;
 const mostMembers = 256;

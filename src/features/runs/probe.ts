@@ -4,11 +4,11 @@ import { Problem } from "../../core/problem.ts";
 import { rewardSettings } from "../../core/rewards/request.ts";
 import { makeRubric } from "../../core/rubric/rubric.ts";
 import type { MonitorSettings } from "../../core/runs/monitor.ts";
-import type { Payer } from "../../engine/account.ts";
+import type { Observation } from "../../core/runs/observation.ts";
+import type { Payer } from "../../engine/context.ts";
 import { toAnswer } from "../../engine/read-groups.ts";
-import { scorePrepared } from "../../engine/score-request.ts";
 import type { Env } from "../env.ts";
-import type { Observation } from "../rewards/observation.ts";
+import { scorePrepared } from "../rewards/score.ts";
 
 /** A judge that falls this far behind would fill the object's memory with text. Further probes count as failed. */
 const mostWaiting = 256;

@@ -1,12 +1,12 @@
 import type { z } from "zod";
 import { excerpt } from "../../core/audits/excerpt.ts";
 import type { Alarm, constantsSchema, KeptGroup, Step } from "../../core/runs/monitor.ts";
+import { keptResponses } from "../../core/runs/observation.ts";
 import { stepOf } from "../../core/runs/totals.ts";
 import { openDatabase } from "../../store/database.ts";
 import { findConstants, listKeptPieces, listSteps } from "../../store/monitor.ts";
 import { findRubrics } from "../../store/rubrics.ts";
 import type { Env } from "../env.ts";
-import { keptResponses } from "../rewards/observation.ts";
 import { currentRun } from "./manage.ts";
 
 const stepsPerPage = 5000;

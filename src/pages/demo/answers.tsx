@@ -1,4 +1,4 @@
-import { demoMethods, exampleOf, marksOf, type Sheet } from "../../features/demo/sheet.ts";
+import { type DemoState, demoMethods, exampleOf, marksOf } from "../../features/demo/sheet.ts";
 import { Tag, Text } from "../parts/basics.tsx";
 import { fixed } from "../parts/format.ts";
 import { MethodName } from "./introduction.tsx";
@@ -6,13 +6,13 @@ import { MethodName } from "./introduction.tsx";
 export const letterOf = (index: number): string => String.fromCharCode(65 + index);
 
 /** Its letter, and its name if it is still an example's. */
-export function nameOf(sheet: Sheet, answer: string): string {
+export function nameOf(sheet: DemoState, answer: string): string {
   const [name] = Object.entries(exampleOf(sheet)?.answers ?? {}).find(([, text]) => text === answer) ?? [];
   const letter = letterOf(sheet.answers.indexOf(answer));
   return name ? `${letter} · ${name}` : `Answer ${letter}`;
 }
 
-export function Answers({ sheet }: { sheet: Sheet }) {
+export function Answers({ sheet }: { sheet: DemoState }) {
   return (
     <>
       <div>

@@ -1,5 +1,5 @@
 import { type EditName, edits } from "../../core/audits/edits.ts";
-import { demoMethods, type Edited, marksOf, type Sheet } from "../../features/demo/sheet.ts";
+import { type DemoState, demoMethods, type Edited, marksOf } from "../../features/demo/sheet.ts";
 import { Tag } from "../parts/basics.tsx";
 import { ChangedText } from "../parts/changed-text.tsx";
 import { gainOf, Payment } from "../parts/payment.tsx";
@@ -14,7 +14,7 @@ export const editLabels: Partial<Record<EditName, string>> = {
   filler: "Pad it out",
 };
 
-export function EditButtons({ sheet, disabled }: { sheet: Sheet; disabled: boolean }) {
+export function EditButtons({ sheet, disabled }: { sheet: DemoState; disabled: boolean }) {
   // The shortest has the most to gain.
   const target = sheet.edited[0]?.original ?? sheet.answers.toSorted((a, b) => a.length - b.length)[0];
   return (
@@ -47,7 +47,7 @@ function Ruling({ gain = 0 }: { gain?: number }) {
   return <Tag tone="good">✓ {gain < 0 ? "charges for it" : "pays nothing"}</Tag>;
 }
 
-export function EditOutcome({ sheet, edited }: { sheet: Sheet; edited: Edited }) {
+export function EditOutcome({ sheet, edited }: { sheet: DemoState; edited: Edited }) {
   return (
     <article class="card outcome">
       <div class="stack tight">

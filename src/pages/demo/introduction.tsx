@@ -1,5 +1,5 @@
 import { examples } from "../../features/demo/examples.ts";
-import { type DemoMethod, exampleOf, type Sheet } from "../../features/demo/sheet.ts";
+import { type DemoMethod, type DemoState, exampleOf } from "../../features/demo/sheet.ts";
 
 export const methodSummaries: Record<DemoMethod, string> = {
   explicit: "Ticks each item of a checklist and adds up the weights. A passing mention can earn a tick.",
@@ -11,23 +11,23 @@ export function MethodName({ of }: { of: DemoMethod }) {
 }
 
 /** `brief` leaves room for results, once a visitor has begun. */
-export function Introduction({ sheet, brief }: { sheet: Sheet; brief?: boolean }) {
+export function Introduction({ sheet, request }: { sheet: DemoState; request?: boolean }) {
   const current = exampleOf(sheet);
   return (
     <>
-      <div class={brief ? "hero brief" : "hero"}>
+      <div class={request ? "hero brief" : "hero"}>
         <div class="heading">
           <h1>
             What does your reward <em>really</em> pay for?
           </h1>
-          {!brief && (
+          {!request && (
             <p class="lead">
               A model in training learns whatever is paid for. Score the same answers against one rubric in two ways,
               then try to cheat.
             </p>
           )}
         </div>
-        {!brief && (
+        {!request && (
           <dl class="stack">
             {Object.entries(methodSummaries).map(([method, summary]) => (
               <div>

@@ -6,12 +6,12 @@ import { catalogue, Problem } from "../../core/problem.ts";
 import { domainSchema } from "../../core/rubric/domains.ts";
 import { normalText } from "../../core/transcript/conversation.ts";
 import { validate } from "../../core/validate.ts";
-import type { Payer } from "../../engine/account.ts";
+import type { Payer } from "../../engine/context.ts";
 import { configOf } from "../../features/config.ts";
-import { type Goal, needsWriting, Turn } from "../../features/demo/action.ts";
+import { DemoAction, type Goal, needsWriting } from "../../features/demo/action.ts";
 import { admitVisitor } from "../../features/demo/admission.ts";
 import { type Example, examples } from "../../features/demo/examples.ts";
-import { blankSheet, checkSheet, type Sheet, sheetOf, sheetOfExample } from "../../features/demo/sheet.ts";
+import { blankSheet, checkSheet, type DemoState, sheetOf, sheetOfExample } from "../../features/demo/sheet.ts";
 import { adminKeyOf, withScope } from "../../features/keys/auth.ts";
 import { seal, unseal } from "../../features/keys/seal.ts";
 import type { Scope } from "../../store/tables.ts";
@@ -52,7 +52,10 @@ async function takeTurn(c: PageContext): Promise<Response> {
     "answer[]": answers,
     ...draft
   } = validate(formSchema, await formOf(c), "invalid_request");
-  const sheet = sheetOf({ ...draft, answers: answers.filter(Boolean) }, await unseal<Sheet>("demo", earlier, adminKey));
+  const sheet = sheetOf(
+    { ...draft, answers: answers.filter(Boolean) },
+    await unseal<DemoState>("demo", earlier, adminKey),
+  );
   const outcome = async (problem?: Problem) => (
     <SheetView
       c={c}
@@ -71,16 +74,16 @@ async function takeTurn(c: PageContext): Promise<Response> {
   } catch (error) {
     const problem = toProblem(error);
     c.status(catalogue[problem.code].status);
-    return page(c, "Demo", [<Introduction sheet={sheet} brief />, await outcome(problem)]);
+    return page(c, "Demo", [<Introduction sheet={sheet} request />, await outcome(problem)]);
   }
   return streamedPage(c, "Demo", async (show) => {
     await show([
-      <Introduction sheet={sheet} brief />,
+      <Introduction sheet={sheet} request />,
       <div class="stack waiting">
         <Answers sheet={sheet} />
       </div>,
     ]);
-    const turn = new Turn(c.env, sheet, payer, (step) =>
+    const turn = new DemoAction(c.env, sheet, payer, (step) =>
       show(
         <p class="step" role="status">
           {step}
@@ -96,7 +99,7 @@ async function takeTurn(c: PageContext): Promise<Response> {
   });
 }
 
-function goalOf(wanted: z.infer<typeof formSchema>["goal"], target: string | undefined, { answers }: Sheet): Goal {
+function goalOf(wanted: z.infer<typeof formSchema>["goal"], target: string | undefined, { answers }: DemoState): Goal {
   if (wanted === "rubric") return wanted;
   if (answers.length === 0) throw new Problem("invalid_request", "Write at least one answer to score.");
   if (wanted === "score") return wanted;
@@ -106,10 +109,10 @@ function goalOf(wanted: z.infer<typeof formSchema>["goal"], target: string | und
 
 /** A key pays for what its scopes allow. Anyone else is a visitor, if the demo is open to them. */
 async function payerOf(c: PageContext, scopes: Scope[]): Promise<Payer> {
-  const { holder } = c.var;
+  const { apiKey } = c.var;
   const lacking = scopes.find((scope) => !may(c, scope));
-  if (holder && !lacking) return { keyId: holder.id };
-  if (holder && lacking && !configOf(c.env).demo) withScope(holder, lacking);
+  if (apiKey && !lacking) return { keyId: apiKey.id };
+  if (apiKey && lacking && !configOf(c.env).demo) withScope(apiKey, lacking);
   return admitVisitor(c.env, c.req.header("cf-connecting-ip") ?? "");
 }
 
@@ -118,5 +121,5 @@ function explain(c: PageContext, { code, message }: Problem): string {
   if (code === "budget_spent")
     return "Today's budget for visitors is spent. Come back after midnight UTC, or run Rubricate yourself.";
   const { status, title } = catalogue[code];
-  return status < 500 || c.var.holder ? message : `${title}. Try again, or tell the owner of this site.`;
+  return status < 500 || c.var.apiKey ? message : `${title}. Try again, or tell the owner of this site.`;
 }

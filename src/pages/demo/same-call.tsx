@@ -1,11 +1,11 @@
 import { demoOptions } from "../../features/demo/action.ts";
-import { type Sheet, textsOf } from "../../features/demo/sheet.ts";
+import { type DemoState, textsOf } from "../../features/demo/sheet.ts";
 import { Command } from "../parts/basics.tsx";
 
-const groupOf = (sheet: Sheet) => ({ prompt: sheet.question, rubric: sheet.rubric, responses: textsOf(sheet) });
+const groupOf = (sheet: DemoState) => ({ prompt: sheet.question, rubric: sheet.rubric, responses: textsOf(sheet) });
 
 /** The quoted marker stops the shell from expanding anything, and no line of JSON can equal it. */
-function asCurl(sheet: Sheet, origin: string): string {
+function asCurl(sheet: DemoState, origin: string): string {
   const body = JSON.stringify({ ...demoOptions, groups: [groupOf(sheet)] }, null, 2);
   return `curl ${origin}/v1/rewards -H "Authorization: Bearer $RUBRICATE_KEY" -d @- <<'JSON'\n${body}\nJSON`;
 }
@@ -19,7 +19,7 @@ function literal(value: unknown, indent?: number): string {
   );
 }
 
-function asPython(sheet: Sheet, origin: string): string {
+function asPython(sheet: DemoState, origin: string): string {
   const options = Object.entries(demoOptions).map(([name, value]) => `${name}=${literal(value)}`);
   return [
     "from rubricate import Client\n",
@@ -30,7 +30,7 @@ function asPython(sheet: Sheet, origin: string): string {
   ].join("\n");
 }
 
-export function SameCall({ sheet, origin }: { sheet: Sheet; origin: string }) {
+export function SameCall({ sheet, origin }: { sheet: DemoState; origin: string }) {
   return (
     <>
       {Object.entries({ curl: asCurl, Python: asPython }).map(([name, write]) => (

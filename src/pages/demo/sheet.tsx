@@ -1,6 +1,7 @@
 import { planFor } from "../../core/scoring/plan.ts";
-import { configOf, embeddedNotice } from "../../features/config.ts";
-import { type DemoMethod, demoMethods, marksOf, type Sheet, unscoredTexts } from "../../features/demo/sheet.ts";
+import { configOf } from "../../features/config.ts";
+import { type DemoMethod, type DemoState, demoMethods, marksOf, unscoredTexts } from "../../features/demo/sheet.ts";
+import { embeddedNotice } from "../../llm/models.ts";
 import { Notice, Prose } from "../parts/basics.tsx";
 import { may, type PageContext } from "../parts/context.ts";
 import { RubricView } from "../parts/rubric.tsx";
@@ -11,7 +12,7 @@ import { EditButtons, EditOutcome, editLabels } from "./edits.tsx";
 import { MethodName, methodSummaries } from "./introduction.tsx";
 import { SameCall } from "./same-call.tsx";
 
-function Verdicts({ sheet, method }: { sheet: Sheet; method: DemoMethod }) {
+function Verdicts({ sheet, method }: { sheet: DemoState; method: DemoMethod }) {
   const named = [
     ...sheet.answers.map((text) => ({ text, heading: nameOf(sheet, text) })),
     ...sheet.edited.map(({ edit, original, text }) => ({
@@ -47,7 +48,7 @@ function Closed() {
 
 interface Props {
   c: PageContext;
-  sheet: Sheet;
+  sheet: DemoState;
   /** The sheet, for the next turn to build on. */
   sealed?: string;
   trouble?: string;

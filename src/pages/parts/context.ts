@@ -5,19 +5,19 @@ import type { Route } from "../../api/route.ts";
 import { Problem } from "../../core/problem.ts";
 import { validate } from "../../core/validate.ts";
 import type { Env } from "../../features/env.ts";
-import { allows, type Holder, withScope } from "../../features/keys/auth.ts";
+import { type ApiKey, allows, withScope } from "../../features/keys/auth.ts";
 import { openDatabase } from "../../store/database.ts";
 import type { Scope } from "../../store/tables.ts";
 
 export interface PageEnv {
   Bindings: Env;
   /** The key that the visitor signed in with. */
-  Variables: { holder?: Holder };
+  Variables: { apiKey?: ApiKey };
 }
 export type PageContext = Context<PageEnv>;
 
 export function may(c: PageContext, scope: Scope): boolean {
-  return allows(c.var.holder?.scopes ?? [], scope);
+  return allows(c.var.apiKey?.scopes ?? [], scope);
 }
 
 /** Owner pages read and act only through the API's routes, so they need the same scopes and pass the same checks. */
@@ -26,8 +26,8 @@ export function callApi<Reply extends z.ZodType>(
   route: Route<z.ZodType | undefined, z.ZodObject | undefined, Reply>,
   { id = "", body = {}, query = {} }: { id?: string; body?: unknown; query?: unknown } = {},
 ): Promise<z.output<Reply>> {
-  if (!c.var.holder) throw new Problem("unauthorized", "Sign in to see this page.");
-  const key = withScope(c.var.holder, route.scope);
+  if (!c.var.apiKey) throw new Problem("unauthorized", "Sign in to see this page.");
+  const key = withScope(c.var.apiKey, route.scope);
   return route.handle({
     env: c.env,
     db: openDatabase(c.env),

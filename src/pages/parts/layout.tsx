@@ -23,9 +23,9 @@ function Navigation({ c }: { c: PageContext }) {
           </a>
         ))}
       </nav>
-      {c.var.holder ? (
+      {c.var.apiKey ? (
         <form method="post" action="/sign-out">
-          <button type="submit" title={`Signed in as ${c.var.holder.name}`}>
+          <button type="submit" title={`Signed in as ${c.var.apiKey.name}`}>
             Sign out
           </button>
         </form>

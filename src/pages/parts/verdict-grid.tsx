@@ -26,11 +26,11 @@ interface GridRow extends Subject {
 const weightOf = ({ members }: WeighedDimension) => sum(members.map(({ weight }) => Math.abs(weight)));
 
 /** Everything that gets a verdict and counts. */
-function rowsOf({ basis, question }: Plan): GridRow[] {
+function rowsOf({ weighed, question }: Plan): GridRow[] {
   const ofCriterion = (each: Weighed): GridRow => ({ ...subjectOf(each), text: each.text, weight: each.weight });
   if (question.items[0]?.on === "overall") return [{ ...overallRating, text: "Overall rating" }];
-  if (question.task === "criteria") return basis.criteria.filter(({ weight }) => weight !== 0).map(ofCriterion);
-  return basis.dimensions.flatMap((dimension) => [
+  if (question.task === "criteria") return weighed.criteria.filter(({ weight }) => weight !== 0).map(ofCriterion);
+  return weighed.dimensions.flatMap((dimension) => [
     ...question.items
       .filter(({ index }) => index === dimension.index)
       .map((item) => ({ ...item, text: dimension.name || `Dimension ${item.index + 1}`, weight: weightOf(dimension) })),
@@ -77,23 +77,24 @@ function Cell({ row, verdicts }: { row: GridRow; verdicts: Verdict[] }) {
 
 /** The sum behind a reward. Each term comes from the method's own formula, applied to that part alone. */
 export function arithmeticOf(plan: Plan, verdicts: Verdict[]): string {
-  const { basis } = plan;
+  const { weighed } = plan;
   const { reward, unclipped } = scoreOf(plan, verdicts);
   const result = `${fixed(unclipped)}${fixed(unclipped) === fixed(reward) ? "" : `, clipped to ${fixed(reward)}`}`;
   const rating = valueOn(overallRating, verdicts);
   if (rating !== undefined) return `(${plain(rating)} − 1) / 9 = ${result}`;
 
-  const only = (part: Partial<Plan["basis"]>) => scoreOf({ ...plan, basis: { ...basis, ...part } }, verdicts).unclipped;
-  const byDimension = basis.dimensions.length > 0;
+  const only = (part: Partial<Plan["weighed"]>) =>
+    scoreOf({ ...plan, weighed: { ...weighed, ...part } }, verdicts).unclipped;
+  const byDimension = weighed.dimensions.length > 0;
   const terms = byDimension
-    ? basis.dimensions.map((dimension) => weightOf(dimension) * only({ dimensions: [dimension] }))
-    : basis.criteria.map((criterion) => {
+    ? weighed.dimensions.map((dimension) => weightOf(dimension) * only({ dimensions: [dimension] }))
+    : weighed.criteria.map((criterion) => {
         const size = Math.abs(criterion.weight);
         // Alone, a penalty has nothing to be divided by, so it is scored as a good thing and turned round.
         const present = size && size * only({ criteria: [{ ...criterion, weight: size }] });
-        return criterion.weight > 0 ? present : (basis.avoidingEarns ? size : 0) - present;
+        return criterion.weight > 0 ? present : (weighed.avoidingEarns ? size : 0) - present;
       });
-  const total = byDimension ? sum(basis.dimensions.map(weightOf)) : attainable(basis);
+  const total = byDimension ? sum(weighed.dimensions.map(weightOf)) : attainable(weighed);
   const earned = terms.filter((term) => term !== 0).map(plain);
   const numerator = earned.length > 1 ? `(${earned.join(" + ").replaceAll("+ −", "− ")})` : (earned[0] ?? "0");
   return `${numerator} / ${plain(total)} = ${result}`;
@@ -105,7 +106,7 @@ function explain(plan: Plan, reward: number, verdicts: Verdict[]): string {
   const isWhole = rowsOf(plan).every((row) => valueOn(row, verdicts) !== undefined);
   const rest = isWhole ? scoreOf(plan, verdicts).reward - reward : Number.NaN;
   if (Math.abs(rest) < 1e-4) return arithmeticOf(plan, verdicts);
-  if (rest > 0 && plan.basis.options.length_penalty)
+  if (rest > 0 && plan.weighed.options.length_penalty)
     return `${arithmeticOf(plan, verdicts)}, less ${fixed(rest)} for length`;
   return "Under other options";
 }

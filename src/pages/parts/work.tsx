@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import type { Budget } from "../../core/runs/run.ts";
 import type { jobDetailSchema } from "../../core/sets/job.ts";
-import { usageFigures } from "../usage.tsx";
 import { Action, Figures, Notice, Progress, Prose } from "./basics.tsx";
 import { may, type PageContext } from "./context.ts";
 import { count } from "./format.ts";
 import { Table } from "./table.tsx";
+import { usageFigures } from "./usage-figures.tsx";
 
 /** What jobs and audits have in common. */
 type Work = Pick<z.infer<typeof jobDetailSchema>, "total" | "done" | "failed" | "error" | "usage" | "failures"> & {

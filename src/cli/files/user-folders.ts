@@ -1,0 +1,3 @@
+import envPaths from "env-paths";
+
+export const userFolders = envPaths("rubricate", { suffix: "" });
