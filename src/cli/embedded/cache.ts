@@ -8,6 +8,7 @@ import { download, downloadPath } from "./download.ts";
 import { fileNamesIn, localFile } from "./files.ts";
 import { type HubFile, HubRefusal, listRepository } from "./hub.ts";
 import {
+  convertedName,
   defaultQuantisation,
   type FolderSource,
   fingerprintOf,
@@ -54,15 +55,19 @@ async function locked(path: string, work: () => Promise<void>): Promise<void> {
 /** Works in a folder beside the model's own, which one rename then makes it. */
 async function make(source: HubSource | FolderSource): Promise<void> {
   const [draft, downloads] = [`${source.cached}.draft`, `${source.cached}.downloads`];
+  const dropDraft = () => rmSync(draft, { recursive: true, force: true });
+  process.once("exit", dropDraft);
   try {
-    rmSync(draft, { recursive: true, force: true });
+    dropDraft();
     mkdirSync(draft);
     await (source.kind === "hub" ? fromHub(source, draft, downloads) : fromFolder(source, draft));
     renameSync(draft, source.cached);
   } catch (error) {
-    rmSync(draft, { recursive: true, force: true });
+    dropDraft();
     if (!(error instanceof HubRefusal)) throw error;
     throw new Error(`${error.message} Check the name, and set HF_TOKEN if it is private or gated.`);
+  } finally {
+    process.off("exit", dropDraft);
   }
   rmSync(downloads, { recursive: true, force: true });
   if (source.kind === "folder") await dropOlderConversions(source);
@@ -70,7 +75,7 @@ async function make(source: HubSource | FolderSource): Promise<void> {
 
 async function fromFolder({ folder, quantisation, fingerprint }: FolderSource, draft: string): Promise<void> {
   const files = new Map(fileNamesIn(folder).map((name) => [name, localFile(join(folder, name))]));
-  await convert(await readCheckpoint(files), files, quantisation, join(draft, "model.gguf"));
+  await convert(await readCheckpoint(files), files, quantisation, join(draft, convertedName));
   if (fingerprintOf(folder) !== fingerprint) throw new Error("The folder has changed since the start. Start again.");
 }
 
@@ -80,6 +85,7 @@ async function fromHub({ repository, variant }: HubSource, draft: string, downlo
   const hasSafetensors = hasConfig && [...listed.keys()].some((path) => path.endsWith(".safetensors"));
   const ready = variant || !hasSafetensors ? ggufFiles(listed, variant) : [];
   if (ready.length > 0) {
+    // So that a gated file is reported as refused, not as cut.
     await ready[0]?.read(0, 1);
     await download(repository.name, ready, downloads);
     for (const file of ready) renameSync(downloadPath(downloads, file), join(draft, basename(file.path)));
@@ -94,7 +100,7 @@ async function fromHub({ repository, variant }: HubSource, draft: string, downlo
   );
   await download(repository.name, weights, downloads);
   const files = new Map(weights.map((file) => [file.path, localFile(downloadPath(downloads, file))]));
-  await convert(checkpoint, files, quantisation, join(draft, "model.gguf"));
+  await convert(checkpoint, files, quantisation, join(draft, convertedName));
 }
 
 const usualGguf = "Q4_K_M";

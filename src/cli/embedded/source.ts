@@ -7,6 +7,7 @@ import { fileNamesIn } from "./files.ts";
 import type { Repository } from "./hub.ts";
 
 export const modelsFolder = join(userFolders.cache, "models");
+export const convertedName = "converted.gguf";
 export const defaultQuantisation: Quantisation = "Q8_0";
 
 /** Raise it when a conversion would give other values, so that older ones and their verdicts are not reused. */
