@@ -6,7 +6,7 @@ import type { Token } from "node-llama-cpp";
 import { historyOf, type Message, tokensOf } from "../src/cli/embedded/judge.ts";
 import { loadModel } from "../src/cli/embedded/load.ts";
 import { defaultQuantisation, readSource } from "../src/cli/embedded/source.ts";
-import { fixed, printTable } from "../src/cli/output.ts";
+import { fixed, printTable } from "../src/cli/terminal/output.ts";
 
 /** Quantising may swap two tokens whose probabilities are this close. */
 const nearTie = 0.05;

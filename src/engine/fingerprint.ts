@@ -1,6 +1,6 @@
 import { hashOf } from "../core/hash.ts";
 import type { RewardSettings } from "../core/rewards/request.ts";
-import { ruleRevisions } from "../core/rubric/rule.ts";
+import { ruleRevisions } from "../core/rules/rules.ts";
 import type { Scorer } from "../core/runs/run.ts";
 import { methods, readsDimensions } from "../core/scoring/methods.ts";
 import { optionsFor } from "../core/scoring/plan.ts";

@@ -1,5 +1,7 @@
 /** How one kind of OpenAI-compatible server differs. Each is sent only what it is known to take. */
 export interface Profile {
+  /** Matches the hosts, with their ports, for which it is chosen. */
+  host?: RegExp;
   /** `bare-schema` puts the schema directly in `json_schema`. With `none`, only the prompt asks for JSON. */
   json: "schema" | "bare-schema" | "object" | "none";
   /** Past this many enum values in all it refuses a schema, and is asked for any JSON object. */
@@ -32,21 +34,21 @@ const table = {
   vllm: standard,
   sglang: standard,
   "llama-cpp": standard,
-  openai: { ...standard, ...ofOpenAi },
+  openai: { ...standard, ...ofOpenAi, host: /^api\.openai\.com$/ },
   "openai-reasoning": { ...thinker, ...ofOpenAi, maxTemperature: null },
   // Its schemas take at most 100 properties, and no limits on a list's length.
-  azure: { ...standard, ...ofOpenAi, json: "object" },
+  azure: { ...standard, ...ofOpenAi, json: "object", host: /\.(openai|services\.ai|cognitiveservices)\.azure\.com$/ },
   "azure-reasoning": { ...thinker, ...ofOpenAi, json: "object", maxTemperature: null },
-  ollama: { ...standard, guessedContextTokens: 4096 },
-  deepseek: { ...thinker, json: "object", maxTemperature: null, thinkingRoom: 4096 },
-  openrouter: { ...standard, ...ofOpenRouter },
+  ollama: { ...standard, guessedContextTokens: 4096, host: /:11434$/ },
+  deepseek: { ...thinker, json: "object", maxTemperature: null, thinkingRoom: 4096, host: /^api\.deepseek\.com$/ },
+  openrouter: { ...standard, ...ofOpenRouter, host: /^openrouter\.ai$/ },
   "openrouter-reasoning": { ...thinker, ...ofOpenRouter, maxTemperature: null },
-  ark: { ...standard, json: "none" },
-  anthropic: { ...standard, json: "none", maxTemperature: 1 },
+  ark: { ...standard, json: "none", host: /^ark\..*\.(volces|bytepluses)\.com$/ },
+  anthropic: { ...standard, json: "none", maxTemperature: 1, host: /^api\.anthropic\.com$/ },
   "anthropic-reasoning": { ...thinker, json: "none", maxTemperature: null },
-  gemini: thinker,
+  gemini: { ...thinker, host: /^generativelanguage\.googleapis\.com$/ },
   "gemini-3": { ...thinker, maxTemperature: null },
-  "workers-ai": { ...standard, json: "bare-schema", streams: false },
+  "workers-ai": { ...standard, json: "bare-schema", streams: false, host: /^api\.cloudflare\.com$/ },
   embedded: { ...standard, streams: false, thinkingRoom: 0 },
 } satisfies Record<string, Profile>;
 
@@ -54,20 +56,8 @@ export type ProfileName = keyof typeof table;
 export const profiles: Record<ProfileName, Profile> = table;
 export const profileNames = Object.keys(table) as [ProfileName, ...ProfileName[]];
 
-const byHost: [RegExp, ProfileName][] = [
-  [/^api\.openai\.com$/, "openai"],
-  [/\.(openai|services\.ai|cognitiveservices)\.azure\.com$/, "azure"],
-  [/^api\.deepseek\.com$/, "deepseek"],
-  [/^openrouter\.ai$/, "openrouter"],
-  [/^ark\..*\.(volces|bytepluses)\.com$/, "ark"],
-  [/^api\.anthropic\.com$/, "anthropic"],
-  [/^generativelanguage\.googleapis\.com$/, "gemini"],
-  [/^api\.cloudflare\.com$/, "workers-ai"],
-  [/:11434$/, "ollama"],
-];
-
 export function guessProfile(url: URL, model: string): ProfileName {
-  const name = byHost.find(([host]) => host.test(url.host))?.[1] ?? "standard";
+  const name = profileNames.find((each) => profiles[each].host?.test(url.host)) ?? "standard";
   if ((name === "openai" || name === "azure") && /^(o\d|gpt-[5-9])/.test(model)) return `${name}-reasoning`;
   // From Opus 4.7 on, a request with a temperature is refused.
   const takesTemperature = /^claude-(3|(haiku|sonnet|opus)-4(-[0-6](?!\d)|-20|$))/.test(model);

@@ -1,22 +1,12 @@
 import { Hono } from "hono";
 import type { Child } from "hono/jsx";
 import { api } from "../api/routes.ts";
-import type { Usage } from "../core/usage.ts";
 import { totalUsage } from "../core/usage.ts";
 import { Empty, Figures, Heading } from "./parts/basics.tsx";
 import { callApi, may, type PageEnv } from "./parts/context.ts";
-import { compact, count, money } from "./parts/format.ts";
 import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
-import { usageFigures } from "./parts/usage-figures.tsx";
-
-const measures: Record<string, (usage: Usage) => string> = {
-  "Model calls": (usage) => count(usage.judge_calls + usage.generator_calls),
-  "Calls saved": (usage) => count(usage.reused_calls),
-  "Tokens in": (usage) => compact(usage.input_tokens),
-  "Tokens out": (usage) => compact(usage.output_tokens),
-  Cost: (usage) => money(usage.cost),
-};
+import { usageFigures, usageMeasures } from "./parts/usage-figures.ts";
 
 /** Jobs, audits and the demo spend under names with a colon, which no run's name has. */
 function spender(run: string): Child {
@@ -47,7 +37,7 @@ export const usagePages = new Hono<PageEnv>().get("/", async (c) => {
               "Spent on": ({ run }) => spender(run),
               Key: ({ key_id }) => names.get(key_id) ?? key_id,
             }}
-            numbers={measures}
+            numbers={usageMeasures}
           />
         </>
       )}

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { hashOf } from "../hash.ts";
 import { limits } from "../limits.ts";
+import { ruleSchema } from "../rules/rules.ts";
 import { type Message, normalPrompt, normalText } from "../transcript/conversation.ts";
-import { ruleSchema } from "./rule.ts";
 
 /** The sizes that a weight other than 0 may have. Within them no score overflows, even as a float32. */
 export const weightRange = { least: 1e-18, most: 1e18 };

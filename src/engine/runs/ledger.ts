@@ -12,7 +12,7 @@ export interface Settlement {
 
 /** How long a reservation that does not fit waits for others to settle before its caller asks again. */
 const patienceMs = 1000;
-/** A ticket this old belongs to a caller that died. It stays charged, but nobody waits for it. */
+/** A reservation this old belongs to a caller that died. It stays charged, but nobody waits for it. */
 const reservationLifeMs = 180_000;
 
 const nothing: Amount = { calls: 0, tokens: 0, cost: 0 };
@@ -44,7 +44,7 @@ export class Ledger {
     );
   }
 
-  /** For each amount a ticket, a refusal, or null to ask again. */
+  /** For each amount a reservation, a refusal, or null to ask again. */
   async reserve(name: string, budget: Budget, amounts: Amount[]): Promise<Packed<string | null>[]> {
     let { charged } = this;
     const grants = amounts.map((amount): Packed<string | null> => {

@@ -11,23 +11,23 @@ export function MethodName({ of }: { of: DemoMethod }) {
 }
 
 /** `brief` leaves room for results, once a visitor has begun. */
-export function Introduction({ sheet, request }: { sheet: DemoState; request?: boolean }) {
+export function Introduction({ sheet, brief }: { sheet: DemoState; brief?: boolean }) {
   const current = exampleOf(sheet);
   return (
     <>
-      <div class={request ? "hero brief" : "hero"}>
+      <div class={brief ? "hero brief" : "hero"}>
         <div class="heading">
           <h1>
             What does your reward <em>really</em> pay for?
           </h1>
-          {!request && (
+          {!brief && (
             <p class="lead">
               A model in training learns whatever is paid for. Score the same answers against one rubric in two ways,
               then try to cheat.
             </p>
           )}
         </div>
-        {!request && (
+        {!brief && (
           <dl class="stack">
             {Object.entries(methodSummaries).map(([method, summary]) => (
               <div>

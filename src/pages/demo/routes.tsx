@@ -74,11 +74,11 @@ async function takeTurn(c: PageContext): Promise<Response> {
   } catch (error) {
     const problem = toProblem(error);
     c.status(catalogue[problem.code].status);
-    return page(c, "Demo", [<Introduction sheet={sheet} request />, await outcome(problem)]);
+    return page(c, "Demo", [<Introduction sheet={sheet} brief />, await outcome(problem)]);
   }
   return streamedPage(c, "Demo", async (show) => {
     await show([
-      <Introduction sheet={sheet} request />,
+      <Introduction sheet={sheet} brief />,
       <div class="stack waiting">
         <Answers sheet={sheet} />
       </div>,

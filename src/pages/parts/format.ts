@@ -1,5 +1,5 @@
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-const request = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** What stands where there is no number. A missing one never shows as 0. */
 export const missing = "–";
@@ -7,7 +7,7 @@ export const missing = "–";
 type Maybe = number | null | undefined;
 
 export const count = (value: number): string => whole.format(value);
-export const compact = (value: number): string => request.format(value).replace("-", "−");
+export const compact = (value: number): string => brief.format(value).replace("-", "−");
 
 export function counted(value: number, one: string, many = `${one}s`): string {
   return `${count(value)} ${value === 1 ? one : many}`;

@@ -5,7 +5,7 @@ import { Action, Figures, Notice, Progress, Prose } from "./basics.tsx";
 import { may, type PageContext } from "./context.ts";
 import { count } from "./format.ts";
 import { Table } from "./table.tsx";
-import { usageFigures } from "./usage-figures.tsx";
+import { usageFigures } from "./usage-figures.ts";
 
 /** What jobs and audits have in common. */
 type Work = Pick<z.infer<typeof jobDetailSchema>, "total" | "done" | "failed" | "error" | "usage" | "failures"> & {

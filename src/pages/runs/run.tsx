@@ -7,7 +7,7 @@ import { callApi, type PageContext } from "../parts/context.ts";
 import { compact, count, counted, day, fixed, missing, percent, signed } from "../parts/format.ts";
 import { page } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
-import { usageFigures } from "../parts/usage-figures.tsx";
+import { usageFigures } from "../parts/usage-figures.ts";
 import { type History, RunCharts } from "./charts.tsx";
 import { Swatch } from "./line-chart.tsx";
 

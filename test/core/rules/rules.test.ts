@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { ruleSchema } from "../../../src/core/rubric/rule.ts";
-import { ruleCheck } from "../../../src/core/scoring/rule-checks.ts";
+import { ruleCheck, ruleSchema } from "../../../src/core/rules/rules.ts";
 
 it.each([
   [{ type: "exact", value: "Lima" }, ["Lima"], ["lima", "Lima."]],

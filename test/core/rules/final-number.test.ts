@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { finalNumber } from "../../../src/core/scoring/final-number.ts";
-import { ruleCheck } from "../../../src/core/scoring/rule-checks.ts";
+import { finalNumber } from "../../../src/core/rules/final-number.ts";
+import { ruleCheck } from "../../../src/core/rules/rules.ts";
 import { holdsFor } from "../../support/property.ts";
 
 const passes = (answer, value, tolerance = 0) => ruleCheck({ type: "number", value, tolerance })(answer);
