@@ -8,11 +8,13 @@ import { chooseModel, firstChoice, secondChoice } from "../../src/cli/embedded/c
 import { modelsFolder, readSource } from "../../src/cli/embedded/source.ts";
 import { startHub, tinyModel, valuesOf, writeModel } from "./tiny-model.ts";
 
-vi.mock("../../src/cli/data-folder.ts", () => ({
+vi.mock("../../src/cli/files/user-folders.ts", () => ({
   userFolders: { cache: mkdtempSync(join(tmpdir(), "rubricate-test-")) },
 }));
 
 const root = dirname(modelsFolder);
+// A mock whose file has moved does nothing, and these tests would then delete the user's own models.
+if (!basename(root).startsWith("rubricate-test-")) throw new Error(`${root} is not a temporary folder.`);
 const said = vi.spyOn(console, "error");
 beforeEach(() => {
   rmSync(modelsFolder, { recursive: true, force: true });
