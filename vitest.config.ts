@@ -2,7 +2,8 @@ import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-worker
 import { defineConfig } from "vitest/config";
 import { settings } from "./test/support/settings.ts";
 
-const inNode = ["test/cli/**/*.test.ts"];
+const inNode = ["test/{core,llm,engine}/**/*.test.ts", "test/features/config.test.ts"];
+const ofCommand = "test/cli/**/*.test.ts";
 const inBrowser = "test/browser/**/*.test.ts";
 
 export default defineConfig({
@@ -24,13 +25,17 @@ export default defineConfig({
         test: {
           name: "worker",
           include: ["test/**/*.test.ts"],
-          exclude: [...inNode, inBrowser],
-          setupFiles: ["test/support/setup.ts"],
+          exclude: [...inNode, ofCommand, inBrowser],
+          setupFiles: ["test/support/setup.ts", "test/support/script-fetch.ts"],
           // Loading the Worker once, not for each file, is most of the difference between seconds and minutes.
           isolate: false,
         },
       },
-      { extends: true, test: { name: "cli", include: inNode } },
+      {
+        extends: true,
+        test: { name: "node", include: inNode, setupFiles: ["test/support/script-fetch.ts"], isolate: false },
+      },
+      { extends: true, test: { name: "cli", include: [ofCommand] } },
       {
         extends: true,
         test: {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { refuseHugeJson } from "../core/json-limits.ts";
 import { Problem } from "../core/problem.ts";
 import type { RewardsReply } from "../core/rewards/reply.ts";
 import { rewardsRequest } from "../core/rewards/request.ts";
@@ -24,17 +25,35 @@ export interface LocalScorer {
   rewards(request: RewardsRequest): Promise<RewardsReply>;
 }
 
-/** The service's engine in the caller's process. Verdicts, compilations and runs last as long as the scorer does. */
+/** The service's engine in the caller's process. It keeps its compilations and runs, and its latest verdicts. */
 export function createScorer(options: ScorerOptions): LocalScorer {
-  const { judge, judges, generator = judge } = validate(optionsSchema, options, "not_configured");
+  const { judge, judges, generator = judge } = validate(optionsSchema, options ?? {}, "not_configured");
   const ports = portsInMemory({
     judges: namedJudges(judges).set("default", completeModel("default", judge)),
     generator: completeModel("generator", generator),
   });
   return {
     async rewards(request) {
-      const { groups, ...settings } = validate(rewardsRequest, request, "invalid_request");
-      return (await scoreRequest(ports, settings, groups, { keyId: "local", mayWrite: true })).reply;
+      const { groups, ...settings } = validate(rewardsRequest, asSent(request ?? {}), "invalid_request");
+      const { reply } = await scoreRequest(ports, settings, groups, { keyId: "local", mayWrite: true });
+      // The service's body has no undefined fields, and shares nothing with the store.
+      return JSON.parse(JSON.stringify(reply));
     },
   };
+}
+
+/** What the service would read: a copy that the caller cannot change, with no undefined fields. */
+function asSent(request: unknown): unknown {
+  try {
+    const text = JSON.stringify(request, (key, value) => {
+      // It would be written as null, which means "use the default".
+      if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`"${key}" is ${value}.`);
+      return value;
+    });
+    refuseHugeJson(text);
+    return JSON.parse(text);
+  } catch (error) {
+    if (error instanceof Problem) throw error;
+    throw new Problem("malformed_json", `The request cannot be written as JSON. ${(error as Error).message}`);
+  }
 }

@@ -9,12 +9,12 @@ import type { Ports, Store } from "./ports.ts";
 import { RunGuard } from "./runs/run-guard.ts";
 import { JudgeQueue } from "./scheduling/judge-queue.ts";
 
-/** The ports for one process, with nothing kept beyond it. */
-export function portsInMemory(models: Models): Ports {
+/** The ports for one process. It keeps about `mostCharacters` of verdicts as JSON, and as much of uncompiled rubrics. */
+export function portsInMemory(models: Models, mostCharacters = 32_000_000): Ports {
   const gateNamed = madeOnce(() => new JudgeQueue(keyValue()));
   const ports: Ports = {
     models,
-    store: storeInMemory(),
+    store: storeInMemory(mostCharacters),
     gateOf: ({ base_url, model }) => gateNamed(`${base_url} ${model}`),
     runNamed: madeOnce(() => {
       let saved: RunRecord | undefined;
@@ -56,23 +56,63 @@ function keyValue(): KeyValue {
   };
 }
 
-function storeInMemory(): Store {
-  const findings = new Map<string, Findings>();
-  const records = new Map<string, RubricRecord>();
-  const generatedIds = new Map<string, string>();
+/** Forgets the older half of what it holds when it is full. What is read counts as new. */
+class Recent<T> {
+  #newer = new Map<string, string>();
+  #older = new Map<string, string>();
+  #characters = 0;
+
+  constructor(private readonly mostCharacters: number) {}
+
+  get(key: string): T | undefined {
+    const text = this.#newer.get(key) ?? this.#older.get(key);
+    if (text === undefined) return undefined;
+    this.#keep(key, text);
+    return JSON.parse(text);
+  }
+
+  /** Gives the value that was stored first. */
+  add(key: string, value: T): T {
+    const earlier = this.get(key);
+    if (!earlier) this.#keep(key, JSON.stringify(value));
+    return earlier ?? value;
+  }
+
+  #keep(key: string, text: string): void {
+    if (this.#newer.has(key)) return;
+    if (this.#characters > this.mostCharacters / 2) {
+      [this.#older, this.#newer, this.#characters] = [this.#newer, new Map(), 0];
+    }
+    this.#newer.set(key, text);
+    this.#characters += key.length + text.length;
+  }
+}
+
+function storeInMemory(mostCharacters: number): Store {
+  const findings = new Recent<Findings>(mostCharacters);
+  const uncompiled = new Recent<RubricRecord>(mostCharacters);
+  // Never forgotten: compiling again could give other dimensions, and so other rewards.
+  const compiled = new Map<string, RubricRecord>();
+  const generated = new Map<string, RubricRecord>();
   return {
     findVerdicts: async (keys) => keys.map((key) => findings.get(key)),
     findRubrics: async (ids) =>
-      new Map(ids.flatMap((id) => (records.has(id) ? [[id, records.get(id) as RubricRecord]] : []))),
-    findGenerated: async (key) => records.get(generatedIds.get(key) ?? ""),
-    async write({ verdicts = [], rubrics = [], generated }) {
+      new Map(
+        ids.flatMap((id) => {
+          const record = compiled.get(id) ?? uncompiled.get(id);
+          return record ? [[id, record]] : [];
+        }),
+      ),
+    findGenerated: async (key) => generated.get(key),
+    async write({ verdicts = [], rubrics = [], generated: made }) {
       for (const record of rubrics) {
-        const stored = firstUnder(records, record.rubric.id, { ...record, compilation: undefined });
-        if (mayBeDefault(record)) stored.compilation ??= record.compilation;
-        if (record.compilation) firstUnder(records, record.compilation.id, record);
+        const { rubric, compilation } = record;
+        if (compilation) firstUnder(compiled, compilation.id, record);
+        if (mayBeDefault(record)) firstUnder(compiled, rubric.id, record);
+        else uncompiled.add(rubric.id, { ...record, compilation: undefined });
+        if (made?.rubric_id === rubric.id) firstUnder(generated, made.key, record);
       }
-      if (generated) firstUnder(generatedIds, generated.key, generated.rubric_id);
-      return verdicts.map((row) => ({ key: row.key, findings: firstUnder(findings, row.key, row.findings) }));
+      return verdicts.map((row) => ({ key: row.key, findings: findings.add(row.key, row.findings) }));
     },
   };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { criteriaOf, fresh, judge, quarters, score } from "../support/service.ts";
+import { criteriaOf, fresh, judge, quarters, score } from "../support/engine.ts";
 
 const rubric = {
   criteria: criteriaOf({ ant: 4, bee: 2, cow: -2, dog: 2, elk: 0 }),

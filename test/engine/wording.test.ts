@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { methodNames } from "../../src/core/scoring/methods.ts";
 import { specimenPrompts } from "../../src/engine/wording.ts";
-import { judge, score } from "../support/service.ts";
+import { judge, score } from "../support/engine.ts";
 
 const wordsIn = (text) => new Set(text.replaceAll("\\n", " ").match(/\b[A-Za-z]{2,}\b/g));
 

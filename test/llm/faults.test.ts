@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { criteriaOf, judge, score } from "../support/engine.ts";
 import { completion, events, failure } from "../support/scripted-judge.ts";
-import { criteriaOf, judge, score } from "../support/service.ts";
 
 const group = { rubric: criteriaOf({ dose: 5, aspirin: -5 }), responses: ["dose"] };
 const verdicts = '{"1":true,"2":false}';

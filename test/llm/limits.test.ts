@@ -4,8 +4,8 @@ import { ask } from "../../src/llm/ask.ts";
 import { refuseGuessedContext } from "../../src/llm/context.ts";
 import { judgeNamed } from "../../src/llm/models.ts";
 import { droppedParameters } from "../../src/llm/profiles.ts";
+import { judge, score } from "../support/engine.ts";
 import { completion, failure } from "../support/scripted-judge.ts";
-import { judge, score } from "../support/service.ts";
 
 /** Each is new, and so remembers nothing. */
 const modelWith = (settings = {}) =>

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { guessProfile } from "../../src/llm/profiles.ts";
+import { judge, score } from "../support/engine.ts";
 import { failure, plantedReply } from "../support/scripted-judge.ts";
-import { judge, score } from "../support/service.ts";
 
 it.each([
   ["api.anthropic.com", "claude-3-5-haiku-latest", "anthropic"],

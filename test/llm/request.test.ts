@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { guessProfile } from "../../src/llm/profiles.ts";
-import { fresh, judge, score } from "../support/service.ts";
+import { fresh, judge, score } from "../support/engine.ts";
 
 describe("the request to the judge", () => {
   it("streams, carries the key and fully describes the reply", async () => {

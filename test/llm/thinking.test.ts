@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { readVerdicts } from "../../src/engine/prompts/verdict-reply.ts";
+import { judge, score } from "../support/engine.ts";
 import { events } from "../support/scripted-judge.ts";
-import { judge, score } from "../support/service.ts";
 
 const [yes, no] = ['{"1":true}', '{"1":false}'];
 const read = (reply, response = "An answer.") => readVerdicts(reply, [{}], true, response).value?.[0];

@@ -3,34 +3,22 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { serve } from "@hono/node-server";
 import { onTestFinished } from "vitest";
 import { Rubricate } from "../../src/client/index.ts";
-import { ScriptedJudge } from "./scripted-judge.ts";
+import { loopbackJudge } from "./loopback-judge.ts";
 
 const cli = resolve("dist/cli.js");
 
 /** A data folder, a scripted judge on loopback, and the built command, for one test. */
 export async function localSetup() {
   const folder = mkdtempSync(join(tmpdir(), "rubricate-test-"));
-  const judge = new ScriptedJudge();
-  const server = serve({
-    fetch: (request) => judge.fetch(request),
-    hostname: "127.0.0.1",
-    port: 0,
-    overrideGlobalObjects: false,
-  });
-  await once(server, "listening");
-  onTestFinished(() => {
-    server.close();
-    server.closeAllConnections();
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-  });
+  const { judge, base_url } = await loopbackJudge();
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
 
   const env = {
     PATH: process.env.PATH,
     RUBRICATE_DATA: join(folder, "data"),
-    JUDGE_BASE_URL: `http://127.0.0.1:${server.address().port}/v1`,
+    JUDGE_BASE_URL: base_url,
     JUDGE_MODEL: "scripted",
     JUDGE_RETRY_DELAY_MS: "1",
   };

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { completion, plantedReply } from "../../support/scripted-judge.ts";
-import { criteriaOf, fresh, get, judge, pause, score } from "../../support/service.ts";
+import { completion, plantedReply } from "../support/scripted-judge.ts";
+import { criteriaOf, fresh, get, judge, pause, score } from "../support/service.ts";
 
 const numbered = (count) => Array.from({ length: count }, (_, index) => `ant ${index}`);
 const stall = ({ signal }) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
