@@ -10,7 +10,7 @@ export const routes = {
     method: "post",
     path: "/v1/rewards",
     scope: "score",
-    summary: "DemoAction rollout groups into rewards and advantages",
+    summary: "Turn rollout groups into rewards and advantages",
     body: rewardsRequest,
     reply: rewardsReply,
     handle: ({ env, keyId, mayWrite, body: { groups, ...settings } }) =>
@@ -42,7 +42,7 @@ export const routes = {
     method: "post",
     path: "/v1/aggregate",
     scope: "score",
-    summary: "DemoAction a rubric and verdicts into rewards, with no judge",
+    summary: "Turn a rubric and verdicts into rewards, with no judge",
     body: aggregateRequest,
     reply: aggregateReply,
     handle: ({ db, body }) => aggregate(storeIn(db), body),

@@ -61,7 +61,7 @@ export const routes = {
     path: "/v1/runs/{name}/monitor",
     scope: "write",
     summary:
-      "DemoAction probing and the keeping of text on or off, before or after a run starts. What is left out stays as it was",
+      "Turn probing and the keeping of text on or off, before or after a run starts. What is left out stays as it was",
     body: monitorSettingsSchema,
     reply: runDetailSchema,
     handle: ({ env, id, body }) => setMonitor(env, id, body),

@@ -44,8 +44,7 @@ export class Wrangler {
       .split("\n")
       .map((line) => JSON.parse(line));
     const target: string | undefined = events.findLast(({ type }) => type === "deploy")?.targets?.[0];
-    if (!target)
-      throw new Error("It is deployed, but has no address. DemoAction on its workers.dev route in the dashboard.");
+    if (!target) throw new Error("It is deployed, but has no address. Turn on its workers.dev route in the dashboard.");
     return target.includes("://") ? target : `https://${target.replace(/[/ ].*/, "")}`;
   }
 
