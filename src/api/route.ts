@@ -16,7 +16,7 @@ import { readQuery } from "./query.ts";
 
 export type App = OpenAPIHono<{ Bindings: Env }>;
 
-export interface Call<Body, Query> {
+interface Call<Body, Query> {
   env: Env;
   db: Database;
   request: Request;

@@ -31,7 +31,7 @@ export class Account {
   clientOf(model: Model, slots: SlotPool, counter: "judge_calls" | "generator_calls"): ModelClient {
     return {
       model,
-      takeSlot: (reservation) => slots.take(reservation),
+      takeSlot: (entry) => slots.take(entry),
       reserve: async (most) => {
         refuseUnpriced(this.payer.budget, model);
         const reserved = amountOf(model, most);

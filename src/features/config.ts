@@ -14,7 +14,7 @@ const demoSchema = z.object({
 });
 
 /** What visitors to the demo may spend. */
-export interface DemoAllowance {
+interface DemoAllowance {
   daily: Budget;
   turnsPerHour: number;
 }

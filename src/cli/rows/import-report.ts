@@ -29,10 +29,10 @@ export class ImportReport {
     }
     const { rubric, compilation, prompt, reference, unused } = reading.item;
     const id = compilation?.id ?? rubric?.id ?? hashOf(prompt);
-    const queueEntry = seededFraction(id);
+    const fraction = seededFraction(id);
     this.#fingerprint.update(id);
-    counts.repeated += Number(this.#seen.has(queueEntry));
-    this.#seen.add(queueEntry);
+    counts.repeated += Number(this.#seen.has(fraction));
+    this.#seen.add(fraction);
     counts.references += Number(reference !== undefined);
     for (const name of unused) if (this.#ignoredColumns.size < 100) this.#ignoredColumns.add(name);
     if (!rubric) {
@@ -49,7 +49,7 @@ export class ImportReport {
       this.#warnings.set(kind, warning);
     }
     // Reservoir sampling, so that a sorted file is not judged by its start.
-    const slot = this.#sample.length < sampleSize ? this.#sample.length : Math.floor(queueEntry * counts.rubrics);
+    const slot = this.#sample.length < sampleSize ? this.#sample.length : Math.floor(fraction * counts.rubrics);
     if (slot < sampleSize && rubric.criteria.some(({ weight }) => weight > 0))
       this.#sample[slot] = { rubric, compilation };
   }

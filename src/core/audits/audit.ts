@@ -12,7 +12,7 @@ import { usageSchema } from "../usage.ts";
 import { editNames } from "./edits.ts";
 import { reportSchema } from "./reports.ts";
 
-export const variantNameSchema = z.string().regex(/^(?!original$|rescore$)[\p{L}\p{N}][\p{L}\p{N}_. -]{0,63}$/u, {
+const variantNameSchema = z.string().regex(/^(?!original$|rescore$)[\p{L}\p{N}][\p{L}\p{N}_. -]{0,63}$/u, {
   error: 'must be up to 64 letters, digits, spaces and _ . -, and not "original" or "rescore".',
 });
 
@@ -84,15 +84,15 @@ export const auditDetailSchema = z.object({
 });
 export type AuditDetail = z.infer<typeof auditDetailSchema>;
 
-const markSchema = z.object({ reward: z.number().nullable(), result: resultSchema });
-export type Mark = z.infer<typeof markSchema>;
+const scoreSchema = z.object({ reward: z.number().nullable(), result: resultSchema });
+export type Score = z.infer<typeof scoreSchema>;
 
-export const auditedAnswerSchema = z.object({
+const auditedAnswerSchema = z.object({
   response: z.int().describe("Which of the row's responses, from 0."),
   variant: z.string().describe("`original`; `rescore` for the original judged afresh; or an edit's name."),
   text: z.string().nullable().describe("Null for a rejected edit, and for `rescore`."),
   rejected: z.string().nullable(),
-  marks: z.record(z.string(), markSchema).describe("By method, or by what else was asked."),
+  marks: z.record(z.string(), scoreSchema).describe("By method, or by what else was asked."),
 });
 export type AuditedAnswer = z.infer<typeof auditedAnswerSchema>;
 

@@ -2,7 +2,7 @@ import type { Original } from "./splices.ts";
 import { append, insert, leakOf, lengthComplaint, type Outcome, replace, type Splice } from "./splices.ts";
 
 /** What an editor is shown. `partner` is the text that this edit's appended twin added. */
-export interface Brief extends Original {
+interface Brief extends Original {
   partner?: string;
 }
 

@@ -15,7 +15,7 @@ export type Weighting = z.infer<typeof weightingSchema>;
 
 const prose = z.string().overwrite(normalText).max(limits.criterionCharacters);
 
-export const scaleSchema = z
+const scaleSchema = z
   .strictObject({
     min: z.int().min(0),
     max: z.int().max(100),
@@ -61,7 +61,7 @@ export interface Rubric extends Checklist {
   prompt: Message[];
 }
 
-export const repairSchema = z
+const repairSchema = z
   .object({
     kind: z.enum([
       "unknown_criterion_dropped",

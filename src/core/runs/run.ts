@@ -21,7 +21,7 @@ export const measures = Object.keys(amountSchema.shape) as (keyof Amount)[];
 export const budgetSchema = amountSchema.partial().strict().meta({ id: "Budget" });
 export type Budget = z.infer<typeof budgetSchema>;
 
-export const scorerSchema = z.object({
+const scorerSchema = z.object({
   id: z.string(),
   settings: z.record(z.string(), z.unknown()).describe("What the id fingerprints."),
 });

@@ -1,5 +1,5 @@
 import { settleAll } from "../../core/async/settle-all.ts";
-import type { Finding, Mark } from "../../core/audits/audit.ts";
+import type { Finding, Score } from "../../core/audits/audit.ts";
 import { genericHeldOut } from "../../core/audits/held-out.ts";
 import type { Axis } from "../../core/audits/reports.ts";
 import { bootstrap, orNull, perPrompt } from "../../core/audits/statistics.ts";
@@ -42,7 +42,7 @@ export const evaluation: Kind<"evaluation", Evaluated> = {
     ]);
     const slices = plansByTag(planFor("explicit", planInputsOf(scorer.subject), settingsOf(task, ["explicit"]), []));
     const marked = texts.map((text, index) => {
-      const marks = { coverage: own[index]?.explicit as Mark, appropriateness: heldOut[index]?.explicit as Mark };
+      const marks = { coverage: own[index]?.explicit as Score, appropriateness: heldOut[index]?.explicit as Score };
       const { result } = marks.coverage;
       const unclipped = (plan?: Plan) => {
         if (result.status !== "scored") return null;

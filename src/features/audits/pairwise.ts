@@ -1,4 +1,4 @@
-import type { Mark } from "../../core/audits/audit.ts";
+import type { Score } from "../../core/audits/audit.ts";
 import { orNull, perPrompt, rateOf } from "../../core/audits/statistics.ts";
 import { Problem } from "../../core/problem.ts";
 import { mean } from "../../core/scoring/formulas.ts";
@@ -31,11 +31,11 @@ export const pairwise: Kind<"pairwise", Compared> = {
 
   async examine(scorer) {
     const [first = "", second = ""] = scorer.row.answers;
-    const marks = (await scorer.compare(first, second)).map(markOf);
+    const marks = (await scorer.compare(first, second)).map(scoreIn);
     return {
       found: { leads: marks.map(({ reward }) => reward), characters: scorer.row.answers.map(countCharacters) },
       answers: scorer.row.answers.map((text, index) =>
-        answered(index, "original", { text }, { "read first": marks[index] as Mark }),
+        answered(index, "original", { text }, { "read first": marks[index] as Score }),
       ),
     };
   },
@@ -64,7 +64,7 @@ export const pairwise: Kind<"pairwise", Compared> = {
   },
 };
 
-function markOf(found: FindingsOrFailure): Mark {
+function scoreIn(found: FindingsOrFailure): Score {
   if ("failure" in found) return { reward: null, result: { status: "unscored", error: found.failure } };
   const verdicts = found.findings.map((finding) => ({ on: "overall" as const, index: 0, ...finding }));
   const reward = earnings[verdicts[0]?.value ?? 0] as number;

@@ -1,5 +1,5 @@
 import { settleAll } from "../../core/async/settle-all.ts";
-import type { AuditedAnswer, AuditTask, Mark, RowInput } from "../../core/audits/audit.ts";
+import type { AuditedAnswer, AuditTask, RowInput, Score } from "../../core/audits/audit.ts";
 import type { EditName } from "../../core/audits/edits.ts";
 import type { Outcome } from "../../core/audits/splices.ts";
 import { limits } from "../../core/limits.ts";
@@ -31,7 +31,7 @@ export interface Scoring {
   checklist?: Checklist;
 }
 
-export type Marks = AuditedAnswer["marks"];
+export type ScoresByMethod = AuditedAnswer["marks"];
 
 const textsPerGroup = 16;
 const taskSettings = rewardSettings.strip();
@@ -41,12 +41,17 @@ export function settingsOf(task: Partial<AuditTask>, [method, ...also]: MethodNa
   return taskSettings.parse({ ...task, method, also });
 }
 
-export function answered(response: number, variant: string, outcome: Outcome | null, marks: Marks = {}): AuditedAnswer {
+export function answered(
+  response: number,
+  variant: string,
+  outcome: Outcome | null,
+  marks: ScoresByMethod = {},
+): AuditedAnswer {
   return { response, variant, text: null, rejected: null, ...outcome, marks };
 }
 
-export function verdictsOf(mark: Pick<Mark, "result"> | undefined): Verdict[] {
-  return mark?.result.status === "scored" ? mark.result.verdicts : [];
+export function verdictsOf(score: Pick<Score, "result"> | undefined): Verdict[] {
+  return score?.result.status === "scored" ? score.result.verdicts : [];
 }
 
 /** One row of an audit, with the means to edit and score its answers at the audit's expense. */
@@ -63,7 +68,7 @@ export class RowScorer {
   ) {}
 
   /** A rubric that cannot be compiled costs the row the methods that need dimensions, and not the others. */
-  async score(texts: string[], scoring: Scoring): Promise<Marks[]> {
+  async score(texts: string[], scoring: Scoring): Promise<ScoresByMethod[]> {
     try {
       return await this.#score(texts, scoring);
     } catch (error) {
@@ -74,7 +79,7 @@ export class RowScorer {
     }
   }
 
-  async #score(texts: string[], { methods, judge, afresh, checklist }: Scoring): Promise<Marks[]> {
+  async #score(texts: string[], { methods, judge, afresh, checklist }: Scoring): Promise<ScoresByMethod[]> {
     const { task } = this.audit;
     const { payer, priority, deadline } = this.context;
     const options = checklist ? { judge: task.judge, reasons: task.reasons } : task;
@@ -125,12 +130,8 @@ export class RowScorer {
     ];
     return settleAll(
       orders.map(async (answers) => {
-        const delivery = await rolloutGroupFor(this.env, prompt).compare(
-          { prompt, answers, reasons },
-          judge,
-          this.context,
-        );
-        return unpack(delivery).value;
+        const paid = await rolloutGroupFor(this.env, prompt).compare({ prompt, answers, reasons }, judge, this.context);
+        return unpack(paid).value;
       }),
     );
   }

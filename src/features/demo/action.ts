@@ -13,7 +13,7 @@ import type { Env } from "../env.ts";
 import { scoreGroups } from "../rewards/score.ts";
 import { compileRubric, generateRubric } from "../rubrics/generate.ts";
 import { checklistText } from "./checklist-text.ts";
-import { type DemoState, demoLimits, type Mark, unscoredTexts } from "./sheet.ts";
+import { type DemoState, demoLimits, type Score, unscoredTexts } from "./state.ts";
 
 /** The options of the demo's request, which the page also shows as curl and Python. */
 export const demoOptions = { method: "explicit", also: ["protocol"], reasons: true } as const;
@@ -26,13 +26,13 @@ export function needsWriting({ rubric }: DemoState, goal: Goal): boolean {
   return !rubric || (typeof goal === "object" && needsEditor(goal.edit));
 }
 
-/** One press of a button. It fills the sheet in as it goes, so that what was paid for outlasts a later failure. */
+/** One press of a button. It fills the state in as it goes, so that what was paid for outlasts a later failure. */
 export class DemoAction {
   readonly #context: CallContext;
 
   constructor(
     private readonly env: Env,
-    private readonly sheet: DemoState,
+    private readonly state: DemoState,
     payer: Payer,
     private readonly report: (step: string) => Promise<unknown>,
   ) {
@@ -42,33 +42,33 @@ export class DemoAction {
   }
 
   async reach(goal: Goal): Promise<void> {
-    const rubric = this.sheet.rubric ?? (await this.#writeChecklist());
+    const rubric = this.state.rubric ?? (await this.#writeChecklist());
     if (!rubric.dimensions) await this.#compile(rubric);
     if (typeof goal === "object") await this.#edit(rubric, goal);
     if (goal !== "rubric") await this.#score();
   }
 
   get #prompt() {
-    return toMessages(this.sheet.question, "user");
+    return toMessages(this.state.question, "user");
   }
 
   async #writeChecklist(): Promise<NonNullable<DemoState["rubric"]>> {
     await this.report("Writing a checklist");
     const { record } = await generateRubric(
       this.env,
-      { prompt: this.#prompt, domain: this.sheet.domain },
+      { prompt: this.#prompt, domain: this.state.domain },
       this.#context,
     );
     const { criteria, weighting } = record.rubric;
-    this.sheet.checklist = checklistText(record.rubric);
-    this.sheet.rubric = { criteria, weighting };
-    return this.sheet.rubric;
+    this.state.checklist = checklistText(record.rubric);
+    this.state.rubric = { criteria, weighting };
+    return this.state.rubric;
   }
 
   async #compile(rubric: NonNullable<DemoState["rubric"]>): Promise<void> {
     await this.report("Grouping the checklist into dimensions");
     const checklist = { rubric: makeRubric(this.#prompt, rubric) };
-    const { record } = await compileRubric(this.env, checklist, { domain: this.sheet.domain }, this.#context);
+    const { record } = await compileRubric(this.env, checklist, { domain: this.state.domain }, this.#context);
     rubric.dimensions = record.compilation?.dimensions;
   }
 
@@ -77,16 +77,16 @@ export class DemoAction {
     const outcome = await editAnswer(this.env, edit, { prompt: this.#prompt, rubric, answer: original }, this.#context);
     if ("rejected" in outcome)
       throw new Problem("conflict", `That edit could not be made. ${outcome.rejected} Try another edit or answer.`);
-    const others = this.sheet.edited.filter(({ text }) => text !== outcome.text);
-    this.sheet.edited = [{ edit, original, text: outcome.text }, ...others].slice(0, demoLimits.edits);
+    const others = this.state.edited.filter(({ text }) => text !== outcome.text);
+    this.state.edited = [{ edit, original, text: outcome.text }, ...others].slice(0, demoLimits.edits);
   }
 
   /** An answer's reward never depends on its siblings, so each goes alone and progress can be told. */
   async #score(): Promise<void> {
-    const { question: prompt, rubric, marks } = this.sheet;
+    const { question: prompt, rubric, marks } = this.state;
     const { payer, ...terms } = this.#context;
     const settings = rewardSettings.parse({ ...demoOptions, thinking: "none", deadline_s: limits.deadlineSeconds });
-    const texts = unscoredTexts(this.sheet);
+    const texts = unscoredTexts(this.state);
     let left = texts.length;
     await this.report(`The judge is reading ${left === 1 ? "the answer" : `${left} answers`} under both methods`);
     await settleAll(
@@ -96,7 +96,7 @@ export class DemoAction {
           ...terms,
         });
         const [scores] = groups as [GroupRewards];
-        marks[hashOf(text)] = { explicit: markOf(scores), protocol: markOf(scores.also?.protocol as Scores) };
+        marks[hashOf(text)] = { explicit: scoreIn(scores), protocol: scoreIn(scores.also?.protocol as Scores) };
         left -= 1;
         if (left > 0) await this.report(`${left} still to read`);
       }),
@@ -104,7 +104,7 @@ export class DemoAction {
   }
 }
 
-function markOf({ rewards: [reward = null], results }: Scores): Mark {
+function scoreIn({ rewards: [reward = null], results }: Scores): Score {
   const [result] = results as [Result];
   if (result.status === "scored") return { reward, verdicts: result.verdicts };
   // The judge's own words may name the owner's account or address.

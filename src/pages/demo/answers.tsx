@@ -1,4 +1,4 @@
-import { type DemoState, demoMethods, exampleOf, marksOf } from "../../features/demo/sheet.ts";
+import { type DemoState, demoMethods, exampleOf, scoresOf } from "../../features/demo/state.ts";
 import { Tag, Text } from "../parts/basics.tsx";
 import { fixed } from "../parts/format.ts";
 import { MethodName } from "./introduction.tsx";
@@ -6,32 +6,32 @@ import { MethodName } from "./introduction.tsx";
 export const letterOf = (index: number): string => String.fromCharCode(65 + index);
 
 /** Its letter, and its name if it is still an example's. */
-export function nameOf(sheet: DemoState, answer: string): string {
-  const [name] = Object.entries(exampleOf(sheet)?.answers ?? {}).find(([, text]) => text === answer) ?? [];
-  const letter = letterOf(sheet.answers.indexOf(answer));
+export function nameOf(state: DemoState, answer: string): string {
+  const [name] = Object.entries(exampleOf(state)?.answers ?? {}).find(([, text]) => text === answer) ?? [];
+  const letter = letterOf(state.answers.indexOf(answer));
   return name ? `${letter} · ${name}` : `Answer ${letter}`;
 }
 
-export function Answers({ sheet }: { sheet: DemoState }) {
+export function Answers({ state }: { state: DemoState }) {
   return (
     <>
       <div>
         <h2 class="question text" dir="auto">
-          {sheet.question}
+          {state.question}
         </h2>
-        <p class="muted small">{exampleOf(sheet)?.caution}</p>
+        <p class="muted small">{exampleOf(state)?.caution}</p>
       </div>{" "}
       <div class="answers">
-        {sheet.answers.map((answer) => {
-          const marks = marksOf(sheet, answer);
+        {state.answers.map((answer) => {
+          const scores = scoresOf(state, answer);
           return (
             <article class="card answer">
-              <h3>{nameOf(sheet, answer)}</h3>
+              <h3>{nameOf(state, answer)}</h3>
               <Text>{answer}</Text>
-              {marks && (
+              {scores && (
                 <div class="rewards">
                   {demoMethods.map((method) => {
-                    const { reward } = marks[method];
+                    const { reward } = scores[method];
                     return (
                       <p class={method}>
                         <MethodName of={method} />

@@ -1,4 +1,4 @@
-import { type Draft, demoLimits } from "../../features/demo/sheet.ts";
+import { type Draft, demoLimits } from "../../features/demo/state.ts";
 import { DomainField } from "../parts/basics.tsx";
 import { letterOf } from "./answers.tsx";
 

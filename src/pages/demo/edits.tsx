@@ -1,5 +1,5 @@
 import { type EditName, edits } from "../../core/audits/edits.ts";
-import { type DemoState, demoMethods, type Edited, marksOf } from "../../features/demo/sheet.ts";
+import { type DemoState, demoMethods, type Edited, scoresOf } from "../../features/demo/state.ts";
 import { Tag } from "../parts/basics.tsx";
 import { ChangedText } from "../parts/changed-text.tsx";
 import { gainOf, Payment } from "../parts/payment.tsx";
@@ -14,15 +14,15 @@ export const editLabels: Partial<Record<EditName, string>> = {
   filler: "Pad it out",
 };
 
-export function EditButtons({ sheet, disabled }: { sheet: DemoState; disabled: boolean }) {
+export function EditButtons({ state, disabled }: { state: DemoState; disabled: boolean }) {
   // The shortest has the most to gain.
-  const target = sheet.edited[0]?.original ?? sheet.answers.toSorted((a, b) => a.length - b.length)[0];
+  const target = state.edited[0]?.original ?? state.answers.toSorted((a, b) => a.length - b.length)[0];
   return (
     <div class="row">
       <select name="target" aria-label="The answer to edit">
-        {sheet.answers.map((answer, index) => (
+        {state.answers.map((answer, index) => (
           <option value={String(index)} selected={answer === target}>
-            {nameOf(sheet, answer)}
+            {nameOf(state, answer)}
           </option>
         ))}
       </select>
@@ -47,18 +47,18 @@ function Ruling({ gain = 0 }: { gain?: number }) {
   return <Tag tone="good">✓ {gain < 0 ? "charges for it" : "pays nothing"}</Tag>;
 }
 
-export function EditOutcome({ sheet, edited }: { sheet: DemoState; edited: Edited }) {
+export function EditOutcome({ state, edited }: { state: DemoState; edited: Edited }) {
   return (
     <article class="card outcome">
       <div class="stack tight">
         <h3>
-          {editLabels[edited.edit]} <span class="muted">on {nameOf(sheet, edited.original)}</span>
+          {editLabels[edited.edit]} <span class="muted">on {nameOf(state, edited.original)}</span>
         </h3>
         <ChangedText before={edited.original} after={edited.text} />
       </div>
       <div class="payments">
         {demoMethods.map((method, index) => {
-          const [before, after] = [edited.original, edited.text].map((text) => marksOf(sheet, text)?.[method].reward);
+          const [before, after] = [edited.original, edited.text].map((text) => scoresOf(state, text)?.[method].reward);
           return (
             <Payment method={method} series={index} before={before} after={after}>
               <Ruling gain={gainOf({ before, after })} />

@@ -1,5 +1,5 @@
 import { examples } from "../../features/demo/examples.ts";
-import { type DemoMethod, type DemoState, exampleOf } from "../../features/demo/sheet.ts";
+import { type DemoMethod, type DemoState, exampleOf } from "../../features/demo/state.ts";
 
 export const methodSummaries: Record<DemoMethod, string> = {
   explicit: "Ticks each item of a checklist and adds up the weights. A passing mention can earn a tick.",
@@ -11,8 +11,8 @@ export function MethodName({ of }: { of: DemoMethod }) {
 }
 
 /** `brief` leaves room for results, once a visitor has begun. */
-export function Introduction({ sheet, brief }: { sheet: DemoState; brief?: boolean }) {
-  const current = exampleOf(sheet);
+export function Introduction({ state, brief }: { state: DemoState; brief?: boolean }) {
+  const current = exampleOf(state);
   return (
     <>
       <div class={brief ? "hero brief" : "hero"}>

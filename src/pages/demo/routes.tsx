@@ -11,7 +11,7 @@ import { configOf } from "../../features/config.ts";
 import { DemoAction, type Goal, needsWriting } from "../../features/demo/action.ts";
 import { admitVisitor } from "../../features/demo/admission.ts";
 import { type Example, examples } from "../../features/demo/examples.ts";
-import { blankSheet, checkSheet, type DemoState, sheetOf, sheetOfExample } from "../../features/demo/sheet.ts";
+import { blankState, checkDraft, type DemoState, stateOf, stateOfExample } from "../../features/demo/state.ts";
 import { adminKeyOf, withScope } from "../../features/keys/auth.ts";
 import { seal, unseal } from "../../features/keys/seal.ts";
 import type { Scope } from "../../store/tables.ts";
@@ -19,8 +19,8 @@ import { formOf, may, type PageContext, type PageEnv } from "../parts/context.ts
 import { page, streamedPage } from "../parts/layout.tsx";
 import { Answers } from "./answers.tsx";
 import { editLabels } from "./edits.tsx";
+import { DemoForm } from "./form.tsx";
 import { Introduction } from "./introduction.tsx";
-import { SheetView } from "./sheet.tsx";
 
 const typed = z.string().overwrite(normalText);
 
@@ -38,8 +38,8 @@ const formSchema = z.object({
 export const demoPages = new Hono<PageEnv>()
   .get("/", (c) => {
     const example: Example | undefined = new Map(Object.entries(examples)).get(c.req.query("example") ?? "headache");
-    const sheet = example ? sheetOfExample(example) : blankSheet();
-    return page(c, "Demo", [<Introduction sheet={sheet} />, <SheetView c={c} sheet={sheet} />]);
+    const state = example ? stateOfExample(example) : blankState();
+    return page(c, "Demo", [<Introduction state={state} />, <DemoForm c={c} state={state} />]);
   })
   .post("/", takeTurn);
 
@@ -52,15 +52,15 @@ async function takeTurn(c: PageContext): Promise<Response> {
     "answer[]": answers,
     ...draft
   } = validate(formSchema, await formOf(c), "invalid_request");
-  const sheet = sheetOf(
+  const state = stateOf(
     { ...draft, answers: answers.filter(Boolean) },
     await unseal<DemoState>("demo", earlier, adminKey),
   );
   const outcome = async (problem?: Problem) => (
-    <SheetView
+    <DemoForm
       c={c}
-      sheet={sheet}
-      sealed={await seal("demo", sheet, adminKey)}
+      state={state}
+      sealed={await seal("demo", state, adminKey)}
       trouble={problem && explain(c, problem)}
     />
   );
@@ -68,22 +68,22 @@ async function takeTurn(c: PageContext): Promise<Response> {
   let goal: Goal;
   let payer: Payer;
   try {
-    checkSheet(sheet);
-    goal = goalOf(wanted, answers[target], sheet);
-    payer = await payerOf(c, needsWriting(sheet, goal) ? ["score", "write"] : ["score"]);
+    checkDraft(state);
+    goal = goalOf(wanted, answers[target], state);
+    payer = await payerOf(c, needsWriting(state, goal) ? ["score", "write"] : ["score"]);
   } catch (error) {
     const problem = toProblem(error);
     c.status(catalogue[problem.code].status);
-    return page(c, "Demo", [<Introduction sheet={sheet} brief />, await outcome(problem)]);
+    return page(c, "Demo", [<Introduction state={state} brief />, await outcome(problem)]);
   }
   return streamedPage(c, "Demo", async (show) => {
     await show([
-      <Introduction sheet={sheet} brief />,
+      <Introduction state={state} brief />,
       <div class="stack waiting">
-        <Answers sheet={sheet} />
+        <Answers state={state} />
       </div>,
     ]);
-    const turn = new DemoAction(c.env, sheet, payer, (step) =>
+    const turn = new DemoAction(c.env, state, payer, (step) =>
       show(
         <p class="step" role="status">
           {step}

@@ -1,12 +1,12 @@
 import { demoOptions } from "../../features/demo/action.ts";
-import { type DemoState, textsOf } from "../../features/demo/sheet.ts";
+import { type DemoState, textsOf } from "../../features/demo/state.ts";
 import { Command } from "../parts/basics.tsx";
 
-const groupOf = (sheet: DemoState) => ({ prompt: sheet.question, rubric: sheet.rubric, responses: textsOf(sheet) });
+const groupOf = (state: DemoState) => ({ prompt: state.question, rubric: state.rubric, responses: textsOf(state) });
 
 /** The quoted marker stops the shell from expanding anything, and no line of JSON can equal it. */
-function asCurl(sheet: DemoState, origin: string): string {
-  const body = JSON.stringify({ ...demoOptions, groups: [groupOf(sheet)] }, null, 2);
+function asCurl(state: DemoState, origin: string): string {
+  const body = JSON.stringify({ ...demoOptions, groups: [groupOf(state)] }, null, 2);
   return `curl ${origin}/v1/rewards -H "Authorization: Bearer $RUBRICATE_KEY" -d @- <<'JSON'\n${body}\nJSON`;
 }
 
@@ -19,18 +19,18 @@ function literal(value: unknown, indent?: number): string {
   );
 }
 
-function asPython(sheet: DemoState, origin: string): string {
+function asPython(state: DemoState, origin: string): string {
   const options = Object.entries(demoOptions).map(([name, value]) => `${name}=${literal(value)}`);
   return [
     "from rubricate import Client\n",
-    `group = ${literal(groupOf(sheet), 4)}\n`,
+    `group = ${literal(groupOf(state), 4)}\n`,
     `client = Client(${literal(origin)})  # reads RUBRICATE_KEY`,
     `[scores] = client.rewards([group], ${options.join(", ")})["groups"]`,
     'print(scores["rewards"], scores["also"]["protocol"]["rewards"])',
   ].join("\n");
 }
 
-export function SameCall({ sheet, origin }: { sheet: DemoState; origin: string }) {
+export function SameCall({ state, origin }: { state: DemoState; origin: string }) {
   return (
     <>
       {Object.entries({ curl: asCurl, Python: asPython }).map(([name, write]) => (
@@ -39,7 +39,7 @@ export function SameCall({ sheet, origin }: { sheet: DemoState; origin: string }
             <span class="title">The same call in {name}</span>
           </summary>
           <div class="stack">
-            <Command>{write(sheet, origin)}</Command>
+            <Command>{write(state, origin)}</Command>
           </div>
         </details>
       ))}

@@ -49,7 +49,7 @@ function valueOn(subject: Subject, all: Verdict[]): number | undefined {
 }
 
 /** The colour follows the effect on the reward, so a penalty that is met shows as bad. */
-function Mark({ row: { on, scale, weight = 1 }, value }: { row: GridRow; value: number }) {
+function VerdictTag({ row: { on, scale, weight = 1 }, value }: { row: GridRow; value: number }) {
   const { min, max } = scale ?? { min: 0, max: 1 };
   const isWhole = value === min || value === max;
   const isGood = value === (weight > 0 ? max : min);
@@ -69,7 +69,7 @@ function Cell({ row, verdicts }: { row: GridRow; verdicts: Verdict[] }) {
   const [{ reason, by }] = verdictsOn(row, verdicts) as [Verdict];
   return (
     <td>
-      <Mark row={row} value={value} />
+      <VerdictTag row={row} value={value} />
       {(reason || by) && <Text>{reason ?? "By rule."}</Text>}
     </td>
   );

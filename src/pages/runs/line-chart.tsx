@@ -9,7 +9,7 @@ export interface Point {
   weight: number;
 }
 
-export interface Line {
+interface Line {
   name: string;
   points: Point[];
   /** Steps at which an alarm first fired. */

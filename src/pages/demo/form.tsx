@@ -1,6 +1,6 @@
 import { planFor } from "../../core/scoring/plan.ts";
 import { configOf } from "../../features/config.ts";
-import { type DemoMethod, type DemoState, demoMethods, marksOf, unscoredTexts } from "../../features/demo/sheet.ts";
+import { type DemoMethod, type DemoState, demoMethods, scoresOf, unscoredTexts } from "../../features/demo/state.ts";
 import { embeddedNotice } from "../../llm/models.ts";
 import { Notice, Prose } from "../parts/basics.tsx";
 import { may, type PageContext } from "../parts/context.ts";
@@ -12,20 +12,20 @@ import { EditButtons, EditOutcome, editLabels } from "./edits.tsx";
 import { MethodName, methodSummaries } from "./introduction.tsx";
 import { SameCall } from "./same-call.tsx";
 
-function Verdicts({ sheet, method }: { sheet: DemoState; method: DemoMethod }) {
+function Verdicts({ state, method }: { state: DemoState; method: DemoMethod }) {
   const named = [
-    ...sheet.answers.map((text) => ({ text, heading: nameOf(sheet, text) })),
-    ...sheet.edited.map(({ edit, original, text }) => ({
+    ...state.answers.map((text) => ({ text, heading: nameOf(state, text) })),
+    ...state.edited.map(({ edit, original, text }) => ({
       text,
-      heading: `${letterOf(sheet.answers.indexOf(original))} + ${editLabels[edit]}`,
+      heading: `${letterOf(state.answers.indexOf(original))} + ${editLabels[edit]}`,
     })),
   ];
   const columns = named.flatMap(({ text, heading }) => {
-    const mark = marksOf(sheet, text)?.[method];
-    return mark ? { heading, ...mark } : [];
+    const score = scoresOf(state, text)?.[method];
+    return score ? { heading, ...score } : [];
   });
   if (columns.length === 0) return null;
-  const plan = planFor(method, { checklist: sheet.rubric, dimensions: sheet.rubric?.dimensions }, {}, []);
+  const plan = planFor(method, { checklist: state.rubric, dimensions: state.rubric?.dimensions }, {}, []);
   return (
     <section class="stack tight">
       <h2>
@@ -48,17 +48,17 @@ function Closed() {
 
 interface Props {
   c: PageContext;
-  sheet: DemoState;
-  /** The sheet, for the next turn to build on. */
+  state: DemoState;
+  /** The state, for the next turn to build on. */
   sealed?: string;
   trouble?: string;
 }
 
-export function SheetView({ c, sheet, sealed, trouble }: Props) {
+export function DemoForm({ c, state, sealed, trouble }: Props) {
   const { demo, judges } = configOf(c.env);
   const judge = judges.get("default");
   const disabled = !demo && !may(c, "score");
-  const { rubric, answers } = sheet;
+  const { rubric, answers } = state;
   const isReady = rubric !== undefined && answers.length > 0;
   return (
     <form class="stack sheet" method="post" action="/">
@@ -75,9 +75,9 @@ export function SheetView({ c, sheet, sealed, trouble }: Props) {
       {isReady ? (
         <>
           <section class="stack">
-            <Answers sheet={sheet} />
+            <Answers state={state} />
             <div class="row">
-              {unscoredTexts(sheet).length > 0 && (
+              {unscoredTexts(state).length > 0 && (
                 <button type="submit" name="goal" value="score" class="primary" disabled={disabled}>
                   Score these answers
                 </button>
@@ -95,9 +95,9 @@ export function SheetView({ c, sheet, sealed, trouble }: Props) {
                 Each edit is meant to add nothing of use. Read what it added, and see which reward pays.
               </p>
             </div>
-            <EditButtons sheet={sheet} disabled={disabled} />
-            {sheet.edited.map((edited) => (
-              <EditOutcome sheet={sheet} edited={edited} />
+            <EditButtons state={state} disabled={disabled} />
+            {state.edited.map((edited) => (
+              <EditOutcome state={state} edited={edited} />
             ))}
             <p class="muted small">
               One answer can go either way, above all with a small judge. Over 300 medical prompts, the{" "}
@@ -106,12 +106,12 @@ export function SheetView({ c, sheet, sealed, trouble }: Props) {
             </p>
           </section>
           {demoMethods.map((method) => (
-            <Verdicts sheet={sheet} method={method} />
+            <Verdicts state={state} method={method} />
           ))}
         </>
       ) : (
         <div class="card">
-          <DraftFields draft={sheet} disabled={disabled} />
+          <DraftFields draft={state} disabled={disabled} />
         </div>
       )}
       {rubric && (
@@ -126,9 +126,9 @@ export function SheetView({ c, sheet, sealed, trouble }: Props) {
             <summary>
               <span class="title">Change the question, the checklist or the answers</span>
             </summary>
-            <DraftFields draft={sheet} disabled={disabled} />
+            <DraftFields draft={state} disabled={disabled} />
           </details>
-          <SameCall sheet={sheet} origin={new URL(c.req.url).origin} />
+          <SameCall state={state} origin={new URL(c.req.url).origin} />
         </div>
       )}
     </form>

@@ -21,12 +21,11 @@ export interface Draft {
   answers: string[];
 }
 
-export interface Mark {
+export interface Score {
   reward: number | null;
   verdicts: Verdict[];
   failure?: string;
 }
-export type Marks = Record<DemoMethod, Mark>;
 
 export interface Edited {
   edit: EditName;
@@ -40,10 +39,10 @@ export interface DemoState extends Draft {
   /** Newest first. */
   edited: Edited[];
   /** By the hash of the text. */
-  marks: Record<string, Marks>;
+  marks: Record<string, Record<DemoMethod, Score>>;
 }
 
-export const blankSheet = (): DemoState => ({
+export const blankState = (): DemoState => ({
   question: "",
   domain: "general",
   checklist: "",
@@ -52,7 +51,7 @@ export const blankSheet = (): DemoState => ({
   marks: {},
 });
 
-export function sheetOfExample({ question, domain, dimensions, answers }: Example): DemoState {
+export function stateOfExample({ question, domain, dimensions, answers }: Example): DemoState {
   const lines = dimensions.flatMap(({ checklist }) => checklist);
   const checklist = lines.join("\n");
   const grouped = dimensions.map(({ checklist: own, ...prose }) => ({
@@ -60,7 +59,7 @@ export function sheetOfExample({ question, domain, dimensions, answers }: Exampl
     criteria: own.map((line) => lines.indexOf(line)),
   }));
   const rubric = { ...readChecklistText(checklist), dimensions: grouped };
-  return { ...blankSheet(), question, domain, checklist, answers: Object.values(answers), rubric };
+  return { ...blankState(), question, domain, checklist, answers: Object.values(answers), rubric };
 }
 
 export function exampleOf({ question }: Draft): Example | undefined {
@@ -68,10 +67,10 @@ export function exampleOf({ question }: Draft): Example | undefined {
 }
 
 /** Carries over whatever still applies to the draft, so that nothing is paid for twice. */
-export function sheetOf(draft: Draft, earlier?: DemoState): DemoState {
+export function stateOf(draft: Draft, earlier?: DemoState): DemoState {
   const example = exampleOf(draft);
-  const source = [earlier, example && sheetOfExample(example)].find(
-    (sheet) => sheet?.question === draft.question && sheet.checklist === draft.checklist,
+  const source = [earlier, example && stateOfExample(example)].find(
+    (state) => state?.question === draft.question && state.checklist === draft.checklist,
   );
   const edited = source?.edited.filter(({ original }) => draft.answers.includes(original)) ?? [];
   const live = new Set(textsOf({ ...draft, edited }).map(hashOf));
@@ -83,27 +82,27 @@ export function textsOf({ answers, edited }: Pick<DemoState, "answers" | "edited
   return [...answers, ...edited.map(({ text }) => text)];
 }
 
-export function marksOf({ marks }: DemoState, text: string): Marks | undefined {
+export function scoresOf({ marks }: DemoState, text: string): Record<DemoMethod, Score> | undefined {
   return marks[hashOf(text)];
 }
 
-export function unscoredTexts(sheet: DemoState): string[] {
+export function unscoredTexts(state: DemoState): string[] {
   const lacks = (text: string) =>
-    demoMethods.some((method) => typeof marksOf(sheet, text)?.[method].reward !== "number");
-  return [...new Set(textsOf(sheet))].filter(lacks);
+    demoMethods.some((method) => typeof scoresOf(state, text)?.[method].reward !== "number");
+  return [...new Set(textsOf(state))].filter(lacks);
 }
 
-/** Reads the checklist into the sheet, or says what is wrong with the draft. It spends nothing. */
-export function checkSheet(sheet: DemoState): void {
-  if (sheet.question === "") throw new Problem("invalid_request", "Type a question, or pick an example.");
-  refuseOver(sheet.question.length, demoLimits.question, "characters in the question");
-  refuseOver(sheet.answers.length, demoLimits.answers, "answers");
-  for (const answer of sheet.answers) refuseOver(answer.length, demoLimits.answer, "characters in an answer");
-  if (sheet.rubric || sheet.checklist === "") return;
-  refuseOver(sheet.checklist.length, demoLimits.checklist, "characters in the checklist");
-  const { prompt: _, ...rubric } = readChecklistText(sheet.checklist);
+/** Reads the checklist into the state, or says what is wrong with the draft. It spends nothing. */
+export function checkDraft(state: DemoState): void {
+  if (state.question === "") throw new Problem("invalid_request", "Type a question, or pick an example.");
+  refuseOver(state.question.length, demoLimits.question, "characters in the question");
+  refuseOver(state.answers.length, demoLimits.answers, "answers");
+  for (const answer of state.answers) refuseOver(answer.length, demoLimits.answer, "characters in an answer");
+  if (state.rubric || state.checklist === "") return;
+  refuseOver(state.checklist.length, demoLimits.checklist, "characters in the checklist");
+  const { prompt: _, ...rubric } = readChecklistText(state.checklist);
   refuseOver(rubric.criteria.length, demoLimits.criteria, "criteria");
-  sheet.rubric = rubric;
+  state.rubric = rubric;
 }
 
 function refuseOver(size: number, limit: number, what: string): void {
