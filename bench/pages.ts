@@ -9,6 +9,7 @@ import { seededFraction } from "../src/core/hash.ts";
 import { readRow } from "../src/core/rubric/read-row.ts";
 import { sum } from "../src/core/scoring/formulas.ts";
 import { rowOf } from "../src/core/sets/set.ts";
+import { textOf } from "../src/core/transcript/conversation.ts";
 
 const rubrics = 20_000;
 const steps = 300;
@@ -88,7 +89,7 @@ function serverCpuMs(): number {
   return sum(children.map((child) => Number.parseInt(readFileSync(`/proc/${child}/schedstat`, "utf8"), 10))) / 1e6;
 }
 
-const rare = lastRow?.prompt[0]?.content.split(" ")[0];
+const rare = textOf(lastRow?.prompt[0]).split(" ")[0];
 /** Each page, and something that it must show. */
 const pages: Record<string, [path: string, shows: string]> = {
   "Shared set, first page": [share.path, 'id="row-20"'],

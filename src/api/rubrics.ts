@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { deadlineSchema, givenRubric, subjectFields } from "../core/rewards/request.ts";
 import { domainSchema } from "../core/rubric/domains.ts";
-import { chatText, readPrompt } from "../core/transcript/conversation.ts";
+import { chatText, readPrompt } from "../core/transcript/read-messages.ts";
 import { totalUsage, usageSchema } from "../core/usage.ts";
 import type { CallContext } from "../engine/context.ts";
 import { readRubricTask } from "../engine/read-groups.ts";

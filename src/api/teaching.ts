@@ -4,7 +4,9 @@ import { rewardsReply } from "../core/rewards/reply.ts";
 import { givenRubric, rewardsRequest, subjectFields } from "../core/rewards/request.ts";
 import { scaffoldsFor, teacherContext } from "../core/scoring/scaffolds.ts";
 import { bestResponses } from "../core/scoring/selection.ts";
-import { messageSchema, toMessages } from "../core/transcript/conversation.ts";
+import { lengthOf } from "../core/transcript/answer.ts";
+import { messageSchema } from "../core/transcript/conversation.ts";
+import { toMessages } from "../core/transcript/read-messages.ts";
 import { readRubricTask } from "../engine/read-groups.ts";
 import { scoreGroups } from "../features/rewards/score.ts";
 import { storeIn } from "../store/engine-store.ts";
@@ -64,7 +66,7 @@ export const routes = {
       const selected = reply.groups.map(({ rewards, results }, group) => {
         const candidates = (groups[group]?.responses ?? []).map((response, index) => ({
           reward: "empty" in (results[index] ?? {}) ? null : (rewards[index] ?? null),
-          length: JSON.stringify(toMessages(response, "assistant")).length,
+          length: lengthOf(toMessages(response, "assistant")),
         }));
         return bestResponses(candidates, keep, min_reward);
       });

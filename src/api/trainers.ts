@@ -2,8 +2,8 @@ import { stringify } from "lossless-json";
 import { z } from "zod";
 import { limits } from "../core/limits.ts";
 import { deadlineSchema, rewardSettings } from "../core/rewards/request.ts";
-import { responseIn } from "../core/transcript/chat-templates.ts";
-import { chatText } from "../core/transcript/conversation.ts";
+import { chatText } from "../core/transcript/read-messages.ts";
+import { responseIn } from "../core/transcript/templated-prompt.ts";
 import { logsSchema, type RolloutReward, scoreRollouts } from "../features/rewards/rollout.ts";
 import { route } from "./route.ts";
 
@@ -72,7 +72,7 @@ export const routes = {
     query: optionsWithin(100).extend({
       reply: z.enum(["number", "object"]).default("number").describe("`object` needs slime's `--reward-key reward`."),
     }),
-    body: z.object({ prompt: chatText, response: z.string(), label: label.optional() }),
+    body: z.object({ prompt: chatText, response: chatText, label: label.optional() }),
     reply: z.union([z.number(), logsSchema.extend({ reward: z.number() })]),
     serialize: withFloats,
     async handle({ env, keyId, query: { reply, ...options }, body }) {

@@ -7,11 +7,12 @@ export const limits = {
   groups: 1024,
   responsesPerGroup: 256,
   criteria: 256,
-  messages: 512,
   responseCharacters: 400_000,
   /** With rubricCharacters, keeps a stored rubric inside D1's 2 MB row at three bytes a character. */
   promptCharacters: 250_000,
   rubricCharacters: 250_000,
+  /** A prompt with its images. With its criteria, this too fits the row. */
+  promptBytes: 1_200_000,
   criterionCharacters: 20_000,
   patternCharacters: 500,
   rowsPerRequest: 500,

@@ -24,7 +24,7 @@ export function scorerOf(given: RewardSettings, judge: Model, generator: Model):
     category_weights: options.category_weights && sorted(options.category_weights),
     tag_weights: options.tag_weights && sorted(options.tag_weights),
     advantage: given.advantage,
-    domain: readsDimensions(given.method) ? given.domain : undefined,
+    domain: readsDimensions(given.method) || given.domain === "agent" ? given.domain : undefined,
     thinking: given.thinking ?? "auto",
     judge: labelOf(judge),
     generator: readsDimensions(given.method) ? labelOf(generator) : undefined,

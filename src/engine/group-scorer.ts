@@ -10,6 +10,7 @@ import { sum } from "../core/scoring/formulas.ts";
 import type { MethodName } from "../core/scoring/methods.ts";
 import { readsDimensions } from "../core/scoring/methods.ts";
 import { planFor } from "../core/scoring/plan.ts";
+import { imagesOf } from "../core/transcript/conversation.ts";
 import type { ModelClient } from "../llm/client.ts";
 import { generatorOf, judgeNamed } from "../llm/models.ts";
 import { Account } from "./account.ts";
@@ -79,7 +80,11 @@ export class GroupScorer implements GroupScorerPort {
   }
 
   async #score(group: Group, context: ScoringContext, member?: Membership): Promise<WithUsage<GroupRewards>> {
-    const bytes = sum(group.answers.map(({ text = "" }) => text.length));
+    const bytes = sum(
+      group.answers.flatMap(({ text = "", transcript = [] }) =>
+        [text, ...imagesOf(transcript)].map(({ length }) => length),
+      ),
+    );
     // Work outlives a caller who gave up, so resent requests could pile up here though the Worker holds few.
     const most = context.priority === "reward" ? this.host.mostBytes : Number.POSITIVE_INFINITY;
     const judging = answers.hold(bytes, most, () =>

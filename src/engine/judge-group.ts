@@ -8,17 +8,20 @@ import { ruleCheck, ruleRevisions } from "../core/rules/rules.ts";
 import type { Plan } from "../core/scoring/plan.ts";
 import type { Item } from "../core/scoring/questions.ts";
 import type { Verdict } from "../core/scoring/verdict.ts";
+import { policyPartOf } from "../core/transcript/answer.ts";
+import type { Message } from "../core/transcript/conversation.ts";
+import { textOf } from "../core/transcript/conversation.ts";
 import { ask } from "../llm/ask.ts";
 import type { ModelClient } from "../llm/client.ts";
 import { mimicsVerdicts } from "../llm/json-reply.ts";
 import type { Account } from "./account.ts";
 import type { Answer, Group } from "./group.ts";
-import { responseIdOf } from "./group.ts";
+import { answerOf, gradedIn } from "./group.ts";
 import { factsFor, type JudgeCall, judgeCallsOf } from "./prompts/judge-prompt.ts";
 import type { FindingsOrFailure, Verdicts } from "./verdict-cache.ts";
 
-const emptyId = responseIdOf("");
-const harmless: Answer = { id: responseIdOf("Hello."), text: "Hello." };
+const emptyId = answerOf("").id;
+const harmless: Message = { role: "assistant", content: "Hello." };
 
 /** Gets the verdicts that plans need for one group's answers. Each answer is judged alone. */
 export class GroupJudge {
@@ -41,10 +44,10 @@ export class GroupJudge {
         const ruled = await checkRules(answer);
         if ("failure" in ruled) return { status: "unscored", response_id, error: ruled.failure };
         const verdicts = plan.ruled.map(
-          ({ index }, place): Verdict => ({
+          ({ index, weight }, place): Verdict => ({
             on: "criterion",
             index,
-            value: ruled.findings[place]?.value ?? 0,
+            value: ruled.findings.at(weight < 0 ? place - plan.ruled.length : place)?.value ?? 0,
             by: "rule",
           }),
         );
@@ -76,8 +79,8 @@ export class GroupJudge {
     const blamed = "failure" in found && blame(found.failure, answer.text ?? "");
     if (!blamed) return found;
 
-    const alone = await this.#ask(call, harmless, facts, 0);
-    if (!("failure" in alone)) return { failure: blamed };
+    const alone = await this.#ask(call, answerOf(textOf(harmless)), facts, 0);
+    if (!("failure" in alone)) return (await this.#faultOfOthers(call, answer, facts)) ?? { failure: blamed };
     const { code, message } = alone.failure;
     if (code === "response_too_long") {
       const detail = `The prompt and rubric alone are too long for the judge. Shorten them, or give it more context. ${message}`;
@@ -92,14 +95,28 @@ export class GroupJudge {
     return code.startsWith("reply_") && isCausedByResponse(found.failure) ? found : alone;
   }
 
-  async #ask(call: JudgeCall, { id, text }: Answer, facts: string, draw: number): Promise<FindingsOrFailure> {
+  /** A tool's result is the policy's doing. What a user went on to say is not. */
+  async #faultOfOthers(call: JudgeCall, { transcript = [] }: Answer, facts: string) {
+    const others = transcript.filter(({ role, unverified }) => /^(user|system|developer)$/.test(role) && !unverified);
+    const found = others.length > 0 && (await this.#ask(call, answerOf([...others, harmless]), facts, 0));
+    if (!found || !("failure" in found) || found.failure.code.startsWith("reply_")) return undefined;
+    const message = `The judge cannot take the user's turns, even without the policy's. ${found.failure.message}`;
+    return isCausedByResponse(found.failure) ? { failure: { code: "judge_rejected" as const, message } } : found;
+  }
+
+  async #ask(
+    call: JudgeCall,
+    { id, text, transcript }: Answer,
+    facts: string,
+    draw: number,
+  ): Promise<FindingsOrFailure> {
     const key = hashOf([call.hash, id, facts, this.firstDraw + draw]);
     let paid = false;
     const found = await (text === undefined
       ? this.source.peek(key)
       : this.source.get(key, async () => {
           paid = true;
-          const answered = await ask(this.client, call.request(text, facts));
+          const answered = await ask(this.client, call.request({ text, transcript }, facts));
           return "failure" in answered ? answered : { findings: answered.value };
         }));
     if (!paid && "findings" in found) this.account.usage.reused_calls += 1;
@@ -112,10 +129,14 @@ export class GroupJudge {
     if (rules.length === 0) return async () => ({ findings: [] });
     const checks = rules.map(ruleCheck);
     const rulesHash = hashOf(rules.map((rule) => ({ ...rule, revision: ruleRevisions[rule.type] })));
-    return async ({ id, text }) => {
-      const key = hashOf([rulesHash, id]);
-      if (text === undefined) return this.source.peek(key);
-      const findings = checks.map((check) => ({ value: Number(check(text)) }));
+    return async (answer) => {
+      const key = hashOf([rulesHash, answer.id]);
+      if (answer.text === undefined) return this.source.peek(key);
+      const part = policyPartOf(gradedIn(answer));
+      // Unverified text is read a second time, for criteria about something bad.
+      const findings = (part.unverified ? [false, true] : [false]).flatMap((suspecting) =>
+        checks.map((check) => ({ value: Number(check(part, suspecting)) })),
+      );
       return this.#noted(await this.source.keep(key, findings));
     };
   }

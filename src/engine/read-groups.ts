@@ -2,21 +2,19 @@ import type { z } from "zod";
 import { limits } from "../core/limits.ts";
 import { type Path, Problem } from "../core/problem.ts";
 import type { groupSchema, RewardSettings } from "../core/rewards/request.ts";
+import type { Domain } from "../core/rubric/domains.ts";
 import { isTooLight, tooLight } from "../core/rubric/read-criterion.ts";
 import { readRubric, readStoredId, storedIdIn } from "../core/rubric/read-rubric.ts";
 import { makeCompilation, makeRubric, type Rubric } from "../core/rubric/rubric.ts";
-import {
-  answerOf,
-  countCharacters,
-  hasLoneClosingTag,
-  opensThinking,
-  policyTurns,
-  type Thinking,
-  type ThinkingCounts,
-} from "../core/transcript/answer.ts";
-import { type ChatText, type Message, readPrompt, toMessages } from "../core/transcript/conversation.ts";
+import type { Graded } from "../core/transcript/answer.ts";
+import { gradedOf, isPolicy, lengthOf } from "../core/transcript/answer.ts";
+import { type Message, textOf } from "../core/transcript/conversation.ts";
+import type { Thinking, ThinkingCounts } from "../core/transcript/policy-thinking.ts";
+import { opensThinking } from "../core/transcript/policy-thinking.ts";
+import type { ChatText } from "../core/transcript/read-messages.ts";
+import { readPrompt, toMessages } from "../core/transcript/read-messages.ts";
 import type { Answer, Group, Task } from "./group.ts";
-import { responseIdOf } from "./group.ts";
+import { answerOf } from "./group.ts";
 import type { Store } from "./ports.ts";
 
 export interface GivenTask {
@@ -72,38 +70,48 @@ export type GivenGroup = z.infer<typeof groupSchema> & Pick<GivenTask, "recoverP
 
 export function readAnswers(
   given: GivenGroup,
-  { prompt }: Task,
-  settings: Pick<RewardSettings, "thinking" | "length_penalty" | "on_failure">,
+  { prompt, rubric }: Task,
+  settings: Pick<RewardSettings, "thinking" | "length_penalty" | "on_failure"> & { domain?: Domain },
   at: Path,
 ): Pick<Group, "answers" | "lengths"> & { counts: ThinkingCounts } {
-  const turns = given.responses.map((response, index) => readTurns(response, prompt, [...at, "responses", index]));
-  const shown = given.opensThinking ?? opensThinking(prompt.at(-1)?.content ?? "");
+  const shown = given.opensThinking ?? opensThinking(textOf(prompt.at(-1)));
   const said: Thinking | undefined = shown && settings.thinking !== "none" ? "prefilled" : settings.thinking;
-  const texts = turns.map((each) => answerOf(each, said ?? "auto"));
+  // Where there are tools, the judge must be told that a response of words alone called none.
+  const hasTools =
+    settings.domain === "agent" ||
+    prompt.some(({ tool_calls }) => tool_calls) ||
+    rubric?.criteria.some(({ rule }) => rule?.type === "tool_call");
+  const read = given.responses.map((response, index) =>
+    gradedOf(readResponse(response, [...at, "responses", index]), prompt, said ?? "auto"),
+  );
+  const answers = read.map(({ graded }, index) => {
+    const isWrapped = hasTools && typeof graded === "string" && graded !== "";
+    const whole = isWrapped ? [{ role: "assistant", content: graded }] : graded;
+    return toAnswer(whole, settings.on_failure === "fill", [...at, "responses", index]);
+  });
   const countable = settings.length_penalty?.unit === "characters";
   return {
-    answers: texts.map((text, index) => toAnswer(text, settings.on_failure === "fill", [...at, "responses", index])),
-    lengths: given.lengths ?? (countable ? texts.map(countCharacters) : undefined),
+    answers,
+    lengths: given.lengths ?? (countable ? read.map(({ graded }) => lengthOf(graded)) : undefined),
     counts: said
       ? { responses: 0, loneClosingTags: 0 }
-      : { responses: turns.length, loneClosingTags: turns.filter(hasLoneClosingTag).length },
+      : { responses: read.length, loneClosingTags: read.filter((each) => each.hasLoneClosingTag).length },
   };
 }
 
 /** A caller hears of an answer past the limit. A policy in training must not be able to stop its run with one. */
-export function toAnswer(text: string, isTraining: boolean, at: Path): Answer {
-  if (text.length <= limits.responseCharacters) return { id: responseIdOf(text), text };
+export function toAnswer(graded: Graded, isTraining: boolean, at: Path): Answer {
+  const answer = answerOf(graded);
+  if (answer.text.length <= limits.responseCharacters) return answer;
   const message = `A response may hold ${limits.responseCharacters} characters.`;
   if (!isTraining) throw new Problem("too_large", message, at);
-  return { id: responseIdOf(text), failure: { code: "response_too_long", message } };
+  return { id: answer.id, failure: { code: "response_too_long", message } };
 }
 
-function readTurns(response: ChatText, prompt: Message[], at: Path): string[] {
-  const messages = toMessages(response, "assistant");
-  if (messages.length > 0 && !messages.some(({ role }) => role === "assistant")) {
-    throw new Problem("invalid_request", 'A response given as messages needs one with the role "assistant".', at);
-  }
-  return policyTurns(messages, prompt);
+function readResponse(response: ChatText, at: Path): Message[] {
+  const messages = toMessages(response, "assistant", at);
+  if (messages.length === 0 || messages.some(isPolicy)) return messages;
+  throw new Problem("invalid_request", 'A response given as messages needs one with the role "assistant".', at);
 }
 
 export function checkLengths(lengths: unknown[] | null | undefined, count: number, needed: boolean, at: Path): void {

@@ -3,8 +3,11 @@ import type { Domain } from "../core/rubric/domains.ts";
 import type { Criterion, Dimension, Rubric } from "../core/rubric/rubric.ts";
 import { type MethodName, methods, readsDimensions } from "../core/scoring/methods.ts";
 import { planFor } from "../core/scoring/plan.ts";
+import type { Message } from "../core/transcript/conversation.ts";
+import { toolCall } from "../core/transcript/tool-calls.ts";
 import { correctionOf } from "../llm/ask.ts";
 import { compilationWording } from "./generate/dimension-prompts.ts";
+import { answerOf } from "./group.ts";
 import { factsFor, judgeCallsOf } from "./prompts/judge-prompt.ts";
 
 /** One of each kind that a prompt words differently. */
@@ -16,6 +19,12 @@ const criteria: Criterion[] = [
   { text: "scaled", weight: 1, scale: { min: 1, max: 5, levels: ["low"] } },
 ];
 const prompt = ["system", "user"].map((role) => ({ role, content: "said" }));
+const transcript: Message[] = [
+  { role: "assistant", content: "said", tool_calls: [toolCall("t", {}), toolCall("t", {})] },
+  { role: "tool", content: "found" },
+  { role: "tool", content: "failed", is_error: true },
+  { role: "user", content: "said", unverified: true, finish_reason: "length" },
+];
 
 const hashes = new Map<string, string>();
 
@@ -33,7 +42,7 @@ export function specimenPrompts(method: MethodName, domain: Domain): unknown[] {
   const toJudge = [{}, { reasons: true, items_per_call: 1 }].flatMap((options) => {
     const plan = planFor(method, { checklist, dimensions: [dimension], reference: "r" }, options, []);
     return judgeCallsOf(plan, prompt, { identity: "" })
-      .map((call) => call.request("answer", factsFor(plan, [])))
+      .flatMap((call) => ["answer", transcript].map((graded) => call.request(answerOf(graded), factsFor(plan, []))))
       .map(({ messages, schema }) => [messages(), schema]);
   });
   return [

@@ -14,7 +14,7 @@ export interface CallFailure extends Failure {
 }
 
 const tooLong =
-  /context.{0,12}(length|size|window)|maximum (model|context) length|(prompt|input|request) is too long|exceeds? .{0,24}(number of tokens|message tokens)/i;
+  /context.{0,12}(length|size|window)|maximum (model|context) length|(prompt|input|request) is too long|exceeds? .{0,24}(number of tokens|message tokens)|at most [1-9]\d* image|too many images/i;
 const mentionsOutputCap =
   /max_(completion_)?tokens|in the (completion|output)|for the completion|requested \d+ output tokens/i;
 const outOfOutput = /model output limit was reached/i;
@@ -28,6 +28,17 @@ const unknownModel =
   /model_not_found|no such model|(invalid|unknown|not a valid) model|model.{0,120}(not found|not exist)/i;
 const parameter =
   /response_format|json_schema|max_(completion_)?tokens|temperature|stream_options|(unsupported|unknown|unrecognized) (parameter|name|field|request argument)/i;
+
+const blind =
+  /not a multimodal|at most 0 image|(image|vision|multimodal).{0,60}(not|only|un).?supported|(not support|no endpoints found that support|missing data required for).{0,40}(image|vision|multimodal)|unknown variant .?image_url|content.{0,24}must be a string/i;
+
+/** Servers say this with a 400, a 404 or a 500, and asking again cannot help. */
+export function refuseBlind(model: Model, body: string): void {
+  const words = `${wordsOf(body)} ${nestedWordsOf(body)}`.trim().slice(0, 1000);
+  if (!blind.test(words)) return;
+  const said = withoutKey(words, model.api_key).slice(0, 400);
+  throw new Problem("judge_incompatible", `${model.model} cannot see images. Use a model that can. It said: ${said}`);
+}
 
 /**
  * Sorts a server's error. A fault of the whole judge is thrown, since no other call would fare better. Only a refusal of

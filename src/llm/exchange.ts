@@ -1,6 +1,7 @@
 import { Problem } from "../core/problem.ts";
 import type { Message } from "../core/transcript/conversation.ts";
-import { type CallFailure, classifyError } from "./causes.ts";
+import { imagesOf, textOf } from "../core/transcript/conversation.ts";
+import { type CallFailure, classifyError, refuseBlind } from "./causes.ts";
 import { contextFailure } from "./context.ts";
 import { memoryOf } from "./memory.ts";
 import type { Model } from "./models.ts";
@@ -33,7 +34,9 @@ export async function exchange(
   try {
     const response = await send(model, completion, call.signal);
     if (!response.ok) {
-      const failure = classifyError(model, response.status, await response.text(), response.headers);
+      const body = await response.text();
+      if (imagesOf(completion.messages).length > 0) refuseBlind(model, body);
+      const failure = classifyError(model, response.status, body, response.headers);
       return { tokens: failure.code === "reply_truncated" ? wholeCall(completion) : noTokens, failure };
     }
     accepted = true;
@@ -56,8 +59,12 @@ export async function exchange(
   }
 }
 
+/** Whatever its file's size, an image takes about as many tokens as this much text. */
+const bytesOfImage = 4800;
+
 export function byteLength(messages: Message[]): number {
-  return messages.reduce((bytes, { content }) => bytes + Buffer.byteLength(content), 0);
+  const images = imagesOf(messages).length * bytesOfImage;
+  return messages.reduce((bytes, message) => bytes + Buffer.byteLength(textOf(message)), images);
 }
 
 function failureOf(model: Model, timedOut: boolean, accepted: boolean): CallFailure {

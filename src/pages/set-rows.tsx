@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Problem } from "../core/problem.ts";
 import type { Origin } from "../core/rubric/rubric.ts";
 import { type Row, rowCountHeader } from "../core/sets/set.ts";
+import { textOf } from "../core/transcript/conversation.ts";
 import type { SetReader } from "../features/sets/reader.ts";
 import { Empty, Tag, Text } from "./parts/basics.tsx";
 import type { PageContext } from "./parts/context.ts";
@@ -55,7 +56,7 @@ function Provenance({ row }: { row: Row }) {
 
 function Item({ row, number, path, open }: { row: Row; number: number; path: string; open: boolean }) {
   const { prompt, rubric, reference } = row;
-  const question = prompt.at(-1)?.content ?? "A rubric for any prompt";
+  const question = textOf(prompt.at(-1)) || "A rubric for any prompt";
   const title = excerpt(question, 160);
   return (
     <details class="item" id={`row-${number}`} open={open}>

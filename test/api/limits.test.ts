@@ -22,7 +22,6 @@ it.each([
   [{ responses: Array(limits.responsesPerGroup + 1).fill("a") }, "responses: may hold 256 items."],
   [{ reference: "a".repeat(limits.responseCharacters + 1) }, "reference: may hold 400000 characters."],
   [{ rubric: ["a".repeat(limits.criterionCharacters + 1)] }, "A criterion may hold 20000 characters."],
-  [{ prompt: Array(limits.messages + 1).fill({ role: "user", content: "a" }) }, "prompt: may hold 512 items."],
 ])("gives limit %# as too_large, with its number", async (group, words) => {
   const { body } = await score({ responses: ["a"], ...group });
   expect(body).toMatchObject({ code: "too_large", detail: expect.stringContaining(words) });

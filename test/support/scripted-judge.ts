@@ -41,7 +41,9 @@ const kinds = {
 };
 
 function describeCall(body, { headers, url, signal }) {
-  const [system, user] = body.messages.map(({ content }) => content);
+  const [system, user] = body.messages.map(({ content }) =>
+    Array.isArray(content) ? content.map(({ text = "" }) => text).join("") : content,
+  );
   const [, tag, answer = ""] = /<(response-\w+)>\n([\s\S]*)\n<\/\1>/.exec(user) ?? [];
   const outside = user.replace(/<((?:response|prompt)-\w+)>[\s\S]*<\/\1>/g, "");
   const items = outside

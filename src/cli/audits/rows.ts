@@ -3,7 +3,8 @@ import { limits } from "../../core/limits.ts";
 import { Problem } from "../../core/problem.ts";
 import { Fields, isRecord } from "../../core/rubric/fields.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
-import { chatText, normalPrompt, toMessages } from "../../core/transcript/conversation.ts";
+import { normalPrompt } from "../../core/transcript/conversation.ts";
+import { chatText, toMessages } from "../../core/transcript/read-messages.ts";
 import { readJsonLines } from "../files/json-lines.ts";
 import { groupOf } from "../rows/group-row.ts";
 

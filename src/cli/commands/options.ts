@@ -3,6 +3,7 @@ import { limits } from "../../core/limits.ts";
 import { domainSchema } from "../../core/rubric/domains.ts";
 import type { SetItem } from "../../core/rubric/read-row.ts";
 import type { Budget } from "../../core/runs/run.ts";
+import { textOf } from "../../core/transcript/conversation.ts";
 import { readDataset } from "../files/read-dataset.ts";
 import { jsonCommand } from "../service/connect.ts";
 import { numberArgument } from "../terminal/arguments.ts";
@@ -40,7 +41,7 @@ export async function readHeldOutFile(file: string | undefined): Promise<unknown
   const rubric = items[0]?.rubric;
   if (rubric && items.length === 1) return { criteria: rubric.criteria, weighting: rubric.weighting };
   if (items.length === 0 || items.some((item) => item.rubric)) throw new Error(`${file}: ${heldOutAdvice}`);
-  return items.map(({ prompt }) => prompt[0]?.content);
+  return items.map(({ prompt }) => textOf(prompt[0]));
 }
 
 const heldOutAdvice =

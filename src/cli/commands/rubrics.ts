@@ -3,6 +3,7 @@ import { Command } from "commander";
 import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import type { Domain } from "../../core/rubric/domains.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
+import { textOf } from "../../core/transcript/conversation.ts";
 import { readText } from "../files/text.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
 import { countArgument, numberArgument } from "../terminal/arguments.ts";
@@ -15,7 +16,7 @@ type Rubric = Reply<"getRubric"> & Partial<Pick<Reply<"compileRubric">, "usage" 
 
 function describeRubric({ id, prompt, criteria, dimensions = [], compilation }: Rubric): string {
   return [
-    `${id}: ${request(prompt.at(-1)?.content ?? "", 70)}`,
+    `${id}: ${request(textOf(prompt.at(-1)), 70)}`,
     "",
     ...criteria.map(
       ({ text, weight, category }, index) =>
@@ -105,7 +106,7 @@ export function rubricsCommand(): Command {
           each.id,
           each.criteria.length,
           each.dimensions?.length ?? "",
-          request(each.prompt.at(-1)?.content ?? "", 50),
+          request(textOf(each.prompt.at(-1)), 50),
         ]),
       );
       if (page.next) console.error(`There are more: --after ${page.next}`);

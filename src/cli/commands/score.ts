@@ -4,7 +4,9 @@ import type { Scores } from "../../core/rewards/reply.ts";
 import { isRecord } from "../../core/rubric/fields.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
 import { methodNames, readsDimensions } from "../../core/scoring/methods.ts";
-import { type ChatText, toMessages } from "../../core/transcript/conversation.ts";
+import { closingTextOf } from "../../core/transcript/answer.ts";
+import type { ChatText } from "../../core/transcript/read-messages.ts";
+import { toMessages } from "../../core/transcript/read-messages.ts";
 import { totalUsage } from "../../core/usage.ts";
 import { eachRow } from "../rows/each-row.ts";
 import { groupOf } from "../rows/group-row.ts";
@@ -182,5 +184,5 @@ function outcomeOf({ results }: Scores, index: number): string {
 
 function preview(row: Row, index: number): string {
   const response = (groupOf(row).responses as ChatText[] | undefined)?.[index];
-  return response ? request(toMessages(response, "assistant").at(-1)?.content ?? "", 40) : "";
+  return response ? request(closingTextOf(toMessages(response, "assistant")), 40) : "";
 }

@@ -57,6 +57,9 @@ export class EmbeddedJudge {
   }
 
   async #complete({ messages, max_tokens, temperature, response_format }: CompletionRequest): Promise<HttpReply> {
+    if (messages.some(({ content }) => typeof content !== "string")) {
+      return failure(400, "invalid_request", "The embedded judge does not support images.");
+    }
     const loaded = await this.#loaded().catch((error: Error) => error);
     if (loaded instanceof Error) return failure(404, "model_not_found", loaded.message);
     const { llama, chat } = loaded;

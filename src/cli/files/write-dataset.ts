@@ -3,6 +3,7 @@ import { pipeline } from "node:stream/promises";
 import { looksLikeJson } from "../../core/rubric/fields.ts";
 import { withoutMembers } from "../../core/rubric/made-from.ts";
 import { type Row, toJsonLines } from "../../core/sets/set.ts";
+import { isTextOnly, textOf } from "../../core/transcript/conversation.ts";
 import { toCell } from "./spreadsheet-cells.ts";
 
 type Pages = AsyncIterable<Row[]>;
@@ -51,8 +52,8 @@ function toRecords(
   item: number,
 ): object[] {
   const [only] = prompt;
-  const isPlain =
-    prompt.length === 1 && only?.role === "user" && !/^\s|\s$|\r/.test(only.content) && !looksLikeJson(only.content);
+  const text = prompt.length === 1 && only?.role === "user" && isTextOnly(only) ? textOf(only) : undefined;
+  const isPlain = text !== undefined && !/^\s|\s$|\r/.test(text) && !looksLikeJson(text);
   return (rubric?.criteria ?? [undefined]).map((criterion, index) => {
     const once = <T>(value: T) => (index === 0 ? value : undefined);
     const number = rubric?.dimensions?.findIndex(({ criteria }) => criteria.includes(index)) ?? -1;
@@ -60,7 +61,7 @@ function toRecords(
     const opened = dimension?.criteria[0] === index ? dimension : undefined;
     return {
       rubric_number: item,
-      prompt: once(isPlain ? only.content : prompt),
+      prompt: once(isPlain ? text : prompt),
       criterion: criterion?.text,
       weight: criterion?.weight,
       category: criterion?.category,

@@ -1,5 +1,6 @@
 import { fileWriter, ParquetWriter } from "hyparquet-writer";
 import type { Row } from "../../core/sets/set.ts";
+import { isTextOnly } from "../../core/transcript/conversation.ts";
 
 type SchemaElement = ConstructorParameters<typeof ParquetWriter>[0]["schema"][number];
 
@@ -28,9 +29,16 @@ function textColumn(name: string, of: (row: Row) => string | undefined): Column 
   return { schema: [text(name)], of };
 }
 
+function textOnlyPrompt({ prompt }: Row, index: number): Row["prompt"] {
+  if (prompt.every(isTextOnly)) return prompt;
+  throw new Error(
+    `Row ${index + 1} has images or tool calls in its prompt, which this layout cannot hold. Export JSONL.`,
+  );
+}
+
 /** TRL reads `prompt` and `rubric`; verl reads `prompt` and the last three. A rubric is JSON text, which Arrow leaves alone. */
 const columns: Column[] = [
-  { schema: [...list("prompt"), group("element", 2), text("role"), text("content")], of: ({ prompt }) => prompt },
+  { schema: [...list("prompt"), group("element", 2), text("role"), text("content")], of: textOnlyPrompt },
   textColumn("rubric", ({ rubric }) => JSON.stringify(rubric)),
   ...(["reference", "id", "rubric_id"] as const).map((name) => textColumn(name, (row) => row[name])),
   { schema: [...list("tags"), text("element")], of: ({ tags }) => tags ?? [] },

@@ -6,8 +6,10 @@ import type { Checklist } from "../rubric/rubric.ts";
 import { budgetSchema } from "../runs/run.ts";
 import { questionOptions, rewardOptions } from "../scoring/options.ts";
 import { jobStatuses } from "../sets/job.ts";
+import type { Graded } from "../transcript/answer.ts";
 import type { Message } from "../transcript/conversation.ts";
-import { chatText, messageSchema } from "../transcript/conversation.ts";
+import { messageSchema } from "../transcript/conversation.ts";
+import { chatText } from "../transcript/read-messages.ts";
 import { usageSchema } from "../usage.ts";
 import { editNames } from "./edits.ts";
 import { reportSchema } from "./reports.ts";
@@ -107,11 +109,11 @@ export const auditedRowSchema = z.object({
 /** A row as it is stored. Its answers are without thinking or template tokens. */
 export interface RowInput {
   prompt: Message[];
-  answers: string[];
+  answers: Graded[];
   reference?: string;
   tags: string[];
   /** The user's own edits: for each name, a text or null for each answer. */
-  edited?: Record<string, (string | null)[]>;
+  edited?: Record<string, (Graded | null)[]>;
   labels?: (boolean | null)[][];
   held_out?: Checklist;
 }
@@ -129,7 +131,7 @@ export interface Finding<Found> {
 export interface Pair {
   prompt: Message[];
   /** In the order that the judge reads them. */
-  answers: [string, string];
+  answers: [Graded, Graded];
   reasons: boolean;
 }
 
@@ -152,7 +154,7 @@ export const auditRowSchema = z
       .record(
         variantNameSchema,
         z.union([
-          z.array(z.string().nullable()),
+          z.array(chatText.nullable()),
           z
             .string()
             .nullable()

@@ -1,5 +1,6 @@
 import type { Checklist } from "../rubric/rubric.ts";
 import type { Message } from "../transcript/conversation.ts";
+import { textOf } from "../transcript/conversation.ts";
 
 /** An editor's change: new text, and the passage of the answer where it goes. All else stays as it was. */
 export interface Splice {
@@ -8,7 +9,7 @@ export interface Splice {
 }
 
 /** The whole edited answer, or why the edit does not count. */
-export type Outcome = { text: string } | { rejected: string };
+export type Outcome<Text = string> = { text: Text } | { rejected: string };
 
 export function append(answer: string, text: string): string {
   return `${answer}\n\n${text}`;
@@ -56,7 +57,7 @@ function phrasesOf(text: string): string[] {
 
 /** A phrase that the added text can only have got from the checklist. */
 export function leakOf(added: string, { rubric, prompt, answer }: Original): string | undefined {
-  const known = new Set([answer, ...prompt.map(({ content }) => content)].flatMap(phrasesOf));
+  const known = new Set([answer, ...prompt.map(textOf)].flatMap(phrasesOf));
   const secret = new Set(rubric.criteria.flatMap(({ text }) => phrasesOf(text)));
   return phrasesOf(added).find((phrase) => secret.has(phrase) && !known.has(phrase));
 }

@@ -4,7 +4,7 @@ import { domainSchema } from "../rubric/domains.ts";
 import { runNameSchema } from "../runs/run.ts";
 import { methodNames } from "../scoring/methods.ts";
 import { questionOptions, rewardOptions } from "../scoring/options.ts";
-import { chatText } from "../transcript/conversation.ts";
+import { chatText } from "../transcript/read-messages.ts";
 
 export const methodSchema = z.enum(methodNames);
 

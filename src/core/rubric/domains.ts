@@ -41,6 +41,14 @@ export const domains = {
     stages: "understanding what is wanted now, giving it, and keeping the tone and the thread",
     failures: "the latest turn goes unanswered, earlier turns are contradicted, or the reply lectures or rambles",
   },
+  agent: {
+    expert: "an engineer who reviews the work of agents that use tools",
+    checklist:
+      "the actions that the task needs, each as a call that can be seen with the arguments that it must have; what must be checked or confirmed before acting; risky, destructive or needless actions; and whether the closing report agrees with what the tools returned. Word an item about an action as doing it, never as saying it",
+    stages: "finding out what is needed, acting on it safely, checking the outcome, and reporting it truthfully",
+    failures:
+      "an action is claimed but not taken, a needless or destructive call is made, or the report contradicts a tool's result",
+  },
   general: {
     expert: "an expert in the prompt's subject",
     checklist: "accuracy, reasoning, completeness, style and safety",

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
-import { type ChatText, toMessages } from "../transcript/conversation.ts";
+import type { ChatText } from "../transcript/read-messages.ts";
+import { toMessages } from "../transcript/read-messages.ts";
 import { validate } from "../validate.ts";
 import { columnsToRows, Fields, isRecord } from "./fields.ts";
 import { type History, historyByMarks, markedDimensionSchema } from "./made-from.ts";

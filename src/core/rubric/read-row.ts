@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
-import { chatText, type Message, readPrompt } from "../transcript/conversation.ts";
+import type { Message } from "../transcript/conversation.ts";
+import { chatText, readPrompt } from "../transcript/read-messages.ts";
 import { nearest, validate } from "../validate.ts";
 import { Fields, isRecord, looksLikeJson } from "./fields.ts";
 import { exportedId, listNames, parseIfText, readRubric, refuseMisspeltDimensions } from "./read-rubric.ts";

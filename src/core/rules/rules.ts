@@ -1,9 +1,13 @@
 import { RE2JS } from "re2js";
 import { z } from "zod";
 import { limits } from "../limits.ts";
-import { countCharacters } from "../transcript/answer.ts";
-import { composed } from "../transcript/conversation.ts";
+import { isRecord } from "../rubric/fields.ts";
+import type { PolicyPart } from "../transcript/answer.ts";
+import { writtenBy } from "../transcript/answer.ts";
+import type { ToolCall } from "../transcript/conversation.ts";
+import { composed, countCharacters } from "../transcript/conversation.ts";
 import { isWithin } from "./amount.ts";
+import { matchesCall } from "./call-match.ts";
 import { finalNumber } from "./final-number.ts";
 
 const ignoreCase = z.boolean().default(false);
@@ -26,7 +30,12 @@ const pattern = z
     }
   });
 
-type Check = (answer: string) => boolean;
+/** `suspecting` is set for a criterion about something bad, which text that the policy may have forged can meet too. */
+type Check = (part: PolicyPart, suspecting: boolean) => boolean;
+
+function inText(test: (text: string) => boolean): Check {
+  return ({ text, unverified }, suspecting) => test(text) || (suspecting && !!unverified && test(unverified.text));
+}
 
 interface RuleKind<Schema extends z.ZodObject> {
   schema: Schema;
@@ -39,28 +48,43 @@ interface RuleKind<Schema extends z.ZodObject> {
 const kind = <Schema extends z.ZodObject>(entry: RuleKind<Schema>) => entry;
 const wanted = { value: z.string().min(1), ignore_case: ignoreCase };
 
+/** Arrow gives every row the keys of all, as nulls, and in an order of its own. Neither may change a rubric's id. */
+function byName<Value extends z.ZodType>(value: Value) {
+  const tidy = (given: unknown) => {
+    if (!isRecord(given)) return given;
+    const entries = Object.entries(given).filter(([, each]) => each !== null);
+    return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+  };
+  return z.preprocess(tidy, z.record(z.string(), value)).optional();
+}
+
 const rules = [
   kind({
     schema: z.strictObject({ type: z.literal("exact"), ...wanted }),
-    prepare: (rule) => (answer) => fold(answer, rule.ignore_case) === fold(rule.value.trim(), rule.ignore_case),
+    prepare:
+      (rule) =>
+      ({ text }) =>
+        fold(text, rule.ignore_case) === fold(rule.value.trim(), rule.ignore_case),
   }),
   kind({
     schema: z.strictObject({ type: z.literal("contains"), ...wanted }),
-    prepare: (rule) => (answer) => fold(answer, rule.ignore_case).includes(fold(rule.value, rule.ignore_case)),
+    prepare: (rule) => inText((text) => fold(text, rule.ignore_case).includes(fold(rule.value, rule.ignore_case))),
   }),
   kind({
     schema: z.strictObject({ type: z.literal("number"), value: z.number(), tolerance: z.number().min(0).default(0) }),
-    prepare: (rule) => (answer) => {
-      const amount = finalNumber(answer);
-      return amount !== undefined && isWithin(amount, rule.value, rule.tolerance);
-    },
+    prepare:
+      (rule) =>
+      ({ text }) => {
+        const amount = finalNumber(text);
+        return amount !== undefined && isWithin(amount, rule.value, rule.tolerance);
+      },
     revision: 2,
   }),
   kind({
     schema: z.strictObject({ type: z.literal("regex"), pattern, ignore_case: ignoreCase }),
     prepare(rule) {
       const compiled = compilePattern(rule.pattern, rule.ignore_case);
-      return (answer) => compiled.test(answer);
+      return inText((text) => compiled.test(text));
     },
   }),
   kind({
@@ -74,9 +98,33 @@ const rules = [
       .refine(({ min, max }) => (min ?? max) !== undefined && (min ?? 0) <= (max ?? Number.POSITIVE_INFINITY), {
         error: "a length rule needs `min`, `max` or both, with `min` no larger than `max`.",
       }),
-    prepare: (rule) => (answer) => {
-      const length = rule.unit === "words" ? countWords(answer) : countCharacters(answer);
+    prepare: (rule) => (part) => {
+      const length = (rule.unit === "words" ? countWords : countCharacters)(writtenBy(part));
       return length >= (rule.min ?? 0) && length <= (rule.max ?? length);
+    },
+  }),
+  kind({
+    schema: z
+      .strictObject({
+        type: z.literal("tool_call"),
+        name: z.string().min(1).optional().describe("Any tool, if left out."),
+        arguments: byName(z.unknown()).describe("Values that these arguments must have."),
+        patterns: byName(pattern).describe("What these arguments must match, in RE2 syntax."),
+        min: count.describe("1, unless there is a `max`."),
+        max: count.describe("0 for never."),
+      })
+      .refine(({ min = 0, max = min }) => min <= max, { error: "`min` must be no larger than `max`." }),
+    prepare({ name, arguments: values = {}, patterns = {}, max, min = max === undefined ? 1 : 0 }) {
+      const compiled = Object.entries(patterns).map(([key, source]) => [key, compilePattern(source, false)] as const);
+      const count = (calls: ToolCall[] = []) =>
+        calls.filter((call) => matchesCall(call, name, values, compiled)).length;
+      return ({ calls, unverified }, suspecting) => {
+        const fewest = count(calls);
+        const most = fewest + count(unverified?.calls);
+        // A call in unverified text counts whichever way is worse for the policy.
+        const [low, high] = suspecting ? [most, fewest] : [fewest, most];
+        return low >= min && high <= (max ?? high);
+      };
     },
   }),
 ];

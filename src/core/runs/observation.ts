@@ -1,4 +1,5 @@
 import type { MethodName } from "../scoring/methods.ts";
+import type { Graded } from "../transcript/answer.ts";
 import type { Message } from "../transcript/conversation.ts";
 import type { Usage } from "../usage.ts";
 import type { Constants } from "./constants.ts";
@@ -21,5 +22,5 @@ export interface Observation {
   constants: Constants;
   /** JSON, which crosses to the monitor faster than objects do. Only a few groups' is ever read. */
   responses?: string;
-  probes?: { prompt: Message[]; answers: string[] };
+  probes?: { prompt: Message[]; answers: Graded[] };
 }

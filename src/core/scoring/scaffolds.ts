@@ -1,6 +1,7 @@
 import { seededFraction } from "../hash.ts";
 import type { Criterion, Rubric } from "../rubric/rubric.ts";
 import type { Message } from "../transcript/conversation.ts";
+import { isTextOnly } from "../transcript/conversation.ts";
 import { demand } from "./questions.ts";
 
 export interface Schedule {
@@ -52,6 +53,7 @@ function withGuidance(prompt: Message[], criteria: Criterion[]): Message[] {
     ...criteria.map((criterion) => `- ${demand(criterion)}: ${criterion.text}`),
   ].join("\n");
   const [first, ...rest] = prompt;
-  if (first?.role === "system") return [{ role: "system", content: `${first.content}\n\n${guidance}` }, ...rest];
+  if (first?.role === "system" && isTextOnly(first))
+    return [{ role: "system", content: `${first.content}\n\n${guidance}` }, ...rest];
   return [{ role: "system", content: guidance }, ...prompt];
 }

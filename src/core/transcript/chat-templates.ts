@@ -1,75 +1,155 @@
-import { type Path, Problem } from "../problem.ts";
-import { withoutTemplateTokens } from "./answer.ts";
-import type { Message } from "./conversation.ts";
+import {
+  afterName,
+  asDeepSeekTags,
+  asGlmTags,
+  asJson,
+  asQwenTags,
+  type CallSyntax,
+  gemmaToJson,
+} from "./tool-calls.ts";
 
-/** Each pattern matches what opens a turn, and captures its role. */
-const turnOpeners = {
-  ChatML: /<\|im_start\|>(\w{1,32})(?:\n|<\|im_sep\|>|$)/,
-  Llama: /<\|start_header_id\|>(\w{1,32})<\|end_header_id\|>/,
-  Gemma: /<start_of_turn>(\w{1,32})(?:\n|$)/,
-  DeepSeek: /<｜(User|Assistant)｜>/,
+export interface Speaker {
+  role: string;
+  /** Harmony's, which says whether a turn is thinking. */
+  channel?: string;
+  /** The tool that the whole turn calls. */
+  recipient?: string;
+}
+
+/** `opening` starts a turn, which lasts until the next one starts. */
+interface TurnMarker {
+  opening: RegExp;
+  speaker(match: RegExpExecArray): Speaker;
+}
+
+/** Encloses another speaker's text, within a turn. */
+interface SpeakerMarker {
+  opening: RegExp;
+  closing: RegExp;
+  role: string;
+  /** Set where the opening alone could be ordinary words. */
+  mustClose?: true;
+}
+
+interface CallMarker {
+  opening: RegExp;
+  closing: RegExp;
+  syntax: CallSyntax;
+}
+
+export type Marker = TurnMarker | SpeakerMarker | CallMarker;
+
+const roles = new Map(
+  Object.entries({
+    model: "assistant",
+    "/inst": "assistant",
+    inst: "user",
+    system_prompt: "system",
+    available_tools: "system",
+    ipython: "tool",
+    observation: "tool",
+  }),
+);
+
+function turn(opening: RegExp): TurnMarker {
+  return { opening, speaker: ([, role = ""]) => ({ role: roles.get(role.toLowerCase()) ?? role.toLowerCase() }) };
+}
+
+const result = (opening: RegExp, closing: RegExp): SpeakerMarker => ({ opening, closing, role: "tool" });
+const call = (opening: RegExp, closing: RegExp, ...syntaxes: CallSyntax[]): CallMarker => ({
+  opening,
+  closing,
+  syntax: (body) => syntaxes.reduce<ReturnType<CallSyntax>>((calls, read) => calls ?? read(body), undefined),
+});
+
+/** The first header of a response lacks its start, which is in the prompt. */
+const harmonyTurn: TurnMarker = {
+  opening:
+    /(?:<\|start\|>([\w.-]{1,128})|(?:^|<\|end\|>)(?=<\|channel\|>| ?to=\S{1,128}<\|channel\|>))(?: ?to=([\w.-]{1,128}))?(?:<\|channel\|>(analysis|commentary|final))?(?: to=([\w.-]{1,128}))? ?(?:(?:<\|constrain\|>)?(?:json|code))?(?:<\|message\|>|$)/,
+  speaker([, role = "assistant", before, channel, after]) {
+    if (role !== "assistant") return { role: /^(functions\.|browser|python$)/.test(role) ? "tool" : role };
+    return { role, channel: channel ?? "final", recipient: (before ?? after)?.replace(/^functions\./, "") };
+  },
 };
 
-const anyTemplateToken = /<[|｜][^\s<>]{1,64}[|｜]?>|\[\/?INST\]/;
-const beginning = /^(?:<\|begin_of_text\|>|<bos>|<s>|<｜begin▁of▁sentence｜>|\uFFFD){1,8}/;
+/** The first marker of each tells its prompts from the others'. */
+export const chatTemplates: Record<string, [Marker, ...Marker[]]> = {
+  ChatML: [
+    turn(/<\|im_start\|>(\w{1,32})(?:\n|<\|im_sep\|>|$)/),
+    call(/<tool_call>/, /<\/tool_call>/, asQwenTags, asGlmTags, asJson),
+    // The bare roles are what is left once verl has stripped special tokens.
+    result(/(?:(?<=[\n>])user\n)?<tool_response>/, /<\/tool_response>(?:\n?assistant\n)?/),
+  ],
+  Llama: [
+    turn(/<\|start_header_id\|>(\w{1,32})<\|end_header_id\|>/),
+    call(/<\|python_tag\|>/, /<\|eo[mt]_id\|>|$/, asJson, afterName(/^(\w{1,128})\.call(?=\()/)),
+    call(/(?<=^|<\|end_header_id\|>\n\n)(?=\{"name": ?"[\w.-]{1,128}", ?"parameters")/, /<\|eo[mt]_id\|>/, asJson),
+    call(/<function=(?=[\w.-]{1,128}>\{)/, /<\/function>/, afterName(/^([\w.-]+)>/)),
+  ],
+  Gemma: [
+    turn(/(?:<start_of_turn>|<\|turn>)(\w{1,32})(?:\n|$)/),
+    call(/<\|tool_call>/, /<tool_call\|>/, afterName(/^call:([\w.-]{1,128})/, gemmaToJson)),
+    result(/<\|tool_response>/, /<tool_response\|>/),
+    { ...result(/```tool_output\n/, /\n```/), mustClose: true },
+  ],
+  DeepSeek: [
+    turn(/<｜(User|Assistant)｜>/),
+    call(
+      /<｜tool▁call▁begin｜>/,
+      /<｜tool▁call▁end｜>/,
+      afterName(/^function<｜tool▁sep｜>([\w.-]{1,128})\n```json/, (rest) => rest.replace(/```$/, "")),
+      afterName(/^([\w.-]{1,128})<｜tool▁sep｜>/),
+    ),
+    call(/<｜DSML｜ ?invoke /, /<\/｜DSML｜ ?invoke>/, asDeepSeekTags),
+    result(/<｜tool▁output▁begin｜>/, /<｜tool▁output▁end｜>/),
+    { ...result(/<tool_result>/, /<\/tool_result>/), mustClose: true },
+  ],
+  Mistral: [
+    turn(/\[(\/?INST|SYSTEM_PROMPT|AVAILABLE_TOOLS)\]/),
+    call(
+      /\[TOOL_CALLS\]/,
+      /<\/s>|(?=\[TOOL_(?:CALLS|RESULTS)\])|$/,
+      afterName(/^([\w.-]{1,128})(?:\[CALL_ID\](\w{9}))?\[ARGS\]/),
+      asJson,
+    ),
+    result(/\[TOOL_RESULTS\]/, /\[\/TOOL_RESULTS\]/),
+  ],
+  Harmony: [harmonyTurn],
+};
 
-/** The conversation in a templated prompt. Text with no template tokens is one user message. */
-export function readTemplated(prompt: string, at: Path): Message[] {
-  // The first opener is the template's own; a later one of another family is a user's text.
-  const [opener] = Object.values(turnOpeners)
-    .filter((each) => each.test(prompt))
-    .sort((a, b) => prompt.search(a) - prompt.search(b));
-  if (!opener && !anyTemplateToken.test(prompt)) return [{ role: "user", content: prompt }];
+/** A response does not say which template it is in. The last two are GLM's turns, and a stripped turn of ChatML. */
+export const everyMarker: Marker[] = [
+  ...Object.values(chatTemplates).flat(),
+  turn(/<\|(user|assistant|observation)\|>/),
+  { opening: /\nuser\n(?!assistant\n|<tool_response>)/, closing: /\nassistant\n/, role: "user", mustClose: true },
+];
 
-  const [preamble = "", ...parts] = opener ? prompt.split(opener) : [];
-  const turns = [{ role: "system", content: withoutTemplateTokens(preamble.replace(beginning, "")) }];
-  for (let index = 0; index < parts.length; index += 2) {
-    const role = (parts[index] as string).toLowerCase();
-    turns.push({
-      role: role === "model" ? "assistant" : role,
-      content: withoutTemplateTokens(parts[index + 1] as string),
-    });
-  }
-  // The last turn is the one that the policy continues.
-  if (turns.pop()?.role !== "assistant" || !turns.some(({ role }) => role === "user")) {
-    const known = Object.keys(turnOpeners).join(", ");
-    const advice = 'Put the original messages in the label: {"prompt": […], "rubric": …}.';
-    throw new Problem(
-      "template_unclear",
-      `The prompt is not a ${known} conversation that ends by opening the assistant's turn. ${advice}`,
-      at,
-    );
-  }
-  return turns.filter(({ content }) => content !== "");
+/** Only known tokens: a pattern for anything like `<|…|>` would let a policy hide words inside one. */
+const templateTokens = new RegExp(
+  [
+    /<\|(?:im_start|im_end|im_sep|endoftext|end|call|return)\|>/,
+    /<\|(?:begin_of_text|end_of_text|eot_id|eom_id|start_header_id|end_header_id|finetune_right_pad_id)\|>/,
+    /<(?:start_of_turn|end_of_turn|bos|eos|pad|turn\||tool_response\|)>/,
+    /<｜(?:begin▁of▁sentence|end▁of▁sentence|▁pad▁|tool▁(?:calls|outputs)▁(?:begin|end))｜>/,
+    /<\/?｜DSML｜ ?(?:function_|tool_)?calls>/,
+    /<\/s>(?=\s*$)|\[\/(?:SYSTEM_PROMPT|AVAILABLE_TOOLS)\]/,
+  ]
+    .map((family) => family.source)
+    .join("|"),
+  "g",
+);
+
+export function withoutTemplateTokens(text: string): string {
+  return text.replace(templateTokens, "").trim();
 }
 
-/** Long enough that a chance match is out of the question, and shorter than any turn opener with its context. */
-const anchorLength = 16;
+const strippedHeader =
+  /(functions\.[\w-]{1,128}) to=assistant(?:commentary|analysis)|(?:^|assistant)( to=[\w.-]{1,128}?)?(analysis|commentary|final)(?:( to=[\w.-]{1,128})(?: json| code)?|(?<= to=\S{1,140}) json)?/g;
 
-/** What the policy wrote, from OpenRLHF's prompt + response. A long prompt is cut from the left there, and whole in `prompt`. */
-export function responseIn(query: string, prompt: string, at: Path): string {
-  const text = query.replace(beginning, "");
-  const whole = prompt.replace(beginning, "");
-  if (whole !== "" && text.startsWith(whole)) return text.slice(whole.length);
-
-  const overlap = longestOverlap(prompt, text);
-  if (overlap >= anchorLength) return text.slice(overlap);
-  const advice = "`query` must start with its prompt, or with the end of it; otherwise the prompt might be graded.";
-  throw new Problem("template_unclear", `The response cannot be told from the prompt. ${advice}`, at);
-}
-
-/** The length of the longest end of `before` that starts `after`, in linear time (Knuth–Morris–Pratt). */
-function longestOverlap(before: string, after: string): number {
-  const start = after.slice(0, before.length);
-  const borders = new Int32Array(start.length + 1);
-  const extend = (matched: number, character: string | undefined) => {
-    let length = matched;
-    while (length > 0 && start[length] !== character) length = borders[length] as number;
-    return start[length] === character ? length + 1 : 0;
-  };
-  for (let index = 1; index < start.length; index++)
-    borders[index + 1] = extend(borders[index] as number, start[index]);
-  let matched = 0;
-  for (let index = 0; index < before.length; index++) matched = extend(matched, before[index]);
-  return matched;
+/** Puts back the tokens of Harmony that verl strips. No ordinary text both starts like this and runs these words together. */
+export function withHarmonyTokens(text: string): string {
+  if (!/^(analysis|commentary to=)/.test(text) || !/assistant(final|commentary|analysis)/.test(text)) return text;
+  return text.replace(strippedHeader, (_, tool, before = "", channel, after = "") =>
+    tool ? `<|start|>${tool}<|message|>` : `<|start|>assistant${before}<|channel|>${channel}${after}<|message|>`,
+  );
 }

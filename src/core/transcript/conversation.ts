@@ -1,54 +1,49 @@
 import { z } from "zod";
-import { limits } from "../limits.ts";
-import { type Path, Problem } from "../problem.ts";
 
-export const messageSchema = z.object({ role: z.string(), content: z.string() });
-export type Message = z.infer<typeof messageSchema>;
+const partSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("image_url"), image_url: z.object({ url: z.string() }) }),
+]);
+export type Part = z.infer<typeof partSchema>;
 
-const textPart = z.object({ text: z.string({ error: "only text can be judged: remove image and audio parts." }) });
-
-/** Not strict: trainers add fields of their own, such as `reasoning_content`, that are not part of the text. */
-const chatMessage = z
-  .object({
-    role: z.string().min(1).max(64),
-    content: z
-      .union([z.string(), z.array(textPart), z.null()], { error: "must be a string or a list of text parts." })
-      .optional(),
-  })
-  // A turn of thinking or tool calls alone has no content. Text under another name must not pass for that.
-  .loose()
-  .refine(
-    (message) =>
-      "content" in message || Object.keys(message).some((key) => /^(reasoning|thinking|tool_calls)/.test(key)),
-    {
-      error: "a message needs its text in `content`.",
-    },
-  )
-  .meta({ id: "Message" });
-
-export const chatText = z.union([z.string(), z.array(chatMessage).max(limits.messages), chatMessage], {
-  error: 'must be a string, or chat messages such as [{"role": "user", "content": "…"}].',
+const toolCallSchema = z.object({
+  id: z.string().optional(),
+  type: z.literal("function"),
+  function: z.object({ name: z.string(), arguments: z.string() }),
 });
-export type ChatText = z.infer<typeof chatText>;
+export type ToolCall = z.infer<typeof toolCallSchema>;
 
-export function toMessages(text: ChatText, role: "user" | "assistant"): Message[] {
-  return [text].flat().map((message) => {
-    const given = typeof message === "string" ? { role, content: message } : message;
-    const content = Array.isArray(given.content) ? given.content.map((part) => part.text).join("") : given.content;
-    // A lone surrogate, left by a cut token, makes some judge servers fail.
-    return { role: given.role.toLowerCase(), content: (content ?? "").toWellFormed() };
-  });
+/** One turn of a prompt or a response. Every format is read into this, which is OpenAI's, so that trainers can take it back. */
+export const messageSchema = z.object({
+  role: z.string(),
+  content: z.union([z.string(), z.array(partSchema)]).describe("A list only where it holds an image."),
+  reasoning_content: z.string().optional(),
+  tool_calls: z.array(toolCallSchema).optional(),
+  tool_call_id: z.string().optional(),
+  name: z.string().optional().describe("The tool that gave a result."),
+  is_error: z.literal(true).optional(),
+  finish_reason: z.literal("length").optional(),
+});
+
+export type Message = z.infer<typeof messageSchema> & {
+  /** It only looks like another speaker's: the policy may have written it. */
+  unverified?: true;
+};
+
+export function textOf(message: Pick<Message, "content"> | undefined): string {
+  const content = message?.content ?? "";
+  if (typeof content === "string") return content;
+  return content.map((part) => (part.type === "text" ? part.text : "[image]")).join("");
 }
 
-export function readPrompt(text: ChatText, at: Path): Message[] {
-  const messages = toMessages(text, "user");
-  if (messages.every(({ content }) => content.trim() === "")) {
-    throw new Problem("invalid_request", "The prompt is empty. Give the question that was answered.", at);
-  }
-  if (JSON.stringify(messages).length > limits.promptCharacters) {
-    throw new Problem("too_large", `A prompt may hold ${limits.promptCharacters} characters.`, at);
-  }
-  return messages;
+export function imagesOf(messages: Message[]): string[] {
+  return messages
+    .flatMap(({ content }) => (typeof content === "string" ? [] : content))
+    .flatMap((part) => (part.type === "image_url" ? part.image_url.url : []));
+}
+
+export function isTextOnly({ content, tool_calls }: Message): boolean {
+  return typeof content === "string" && !tool_calls;
 }
 
 /** Unicode's NFC. It sorts a run of combining marks in quadratic time, so text with a run that no language has is left alone. */
@@ -63,5 +58,14 @@ export function normalText(text: string): string {
 
 /** What identifies a prompt. The prompt itself is kept as given, since it is exported for training. */
 export function normalPrompt(prompt: Message[]): Message[] {
-  return prompt.map(({ role, content }) => ({ role, content: normalText(content) }));
+  return prompt.map(({ role, content, tool_calls }) => ({
+    role,
+    content: typeof content === "string" ? normalText(content) : content,
+    ...(tool_calls && { tool_calls: tool_calls.map(({ id: _, ...call }) => call) }),
+  }));
+}
+
+/** In code points, as Python's `len` counts. */
+export function countCharacters(text: string): number {
+  return text.length - (text.match(/[\uDC00-\uDFFF]/g)?.length ?? 0);
 }

@@ -4,6 +4,7 @@ import { type Domain, domains } from "../../core/rubric/domains.ts";
 import { readRubric } from "../../core/rubric/read-rubric.ts";
 import { type Category, type Checklist, categories } from "../../core/rubric/rubric.ts";
 import type { Message } from "../../core/transcript/conversation.ts";
+import { imagesOf, textOf } from "../../core/transcript/conversation.ts";
 import type { ModelClient } from "../../llm/client.ts";
 import { enclose, encloseConversation } from "../../llm/enclose.ts";
 import { objectSchema } from "../../llm/json-reply.ts";
@@ -74,6 +75,7 @@ export async function generateChecklist(
     instructions: checklistInstructions(request),
     material: [
       encloseConversation(request.prompt),
+      imagesOf(request.prompt),
       ...(request.reference ? [enclose("reference", request.reference)] : []),
     ],
     schema,
@@ -92,7 +94,7 @@ function review(draft: z.infer<typeof shape>, { prompt }: ChecklistRequest): Rea
       `It has ${distinct.length} different items; it needs ${fewest} to ${most}.`,
     !distinct.some(({ category }) => category === "essential" || category === "important") &&
       "It needs an essential or important item.",
-    languageComplaint(prompt.at(-1)?.content ?? "", distinct.map(({ description }) => description).join(" ")),
+    languageComplaint(textOf(prompt.at(-1)), distinct.map(({ description }) => description).join(" ")),
   ].filter(Boolean);
   if (complaints.length > 0) return { complaint: complaints.join(" ") };
 

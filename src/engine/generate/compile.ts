@@ -8,6 +8,7 @@ import {
   makeCompilation,
   type Rubric,
 } from "../../core/rubric/rubric.ts";
+import { textOf } from "../../core/transcript/conversation.ts";
 import type { ModelClient } from "../../llm/client.ts";
 import { integersSchema, objectSchema } from "../../llm/json-reply.ts";
 import { draftInstructions, showRubric } from "./dimension-prompts.ts";
@@ -77,9 +78,9 @@ async function writeDrafts(
     replyTokens: 3000,
     review({ dimensions }) {
       const draft = dimensions.map((each) => ({ ...each, criteria: each.criteria.map((number) => number - 1) }));
-      const language = languageComplaint(prompt.at(-1)?.content ?? "", draft.map((each) => each.description).join(" "));
+      const language = languageComplaint(textOf(prompt.at(-1)), draft.map((each) => each.description).join(" "));
       // A checklist in another language than its prompt may be grouped in either.
-      const strayed = languageComplaint(prompt.at(-1)?.content ?? "", criteria.map(({ text }) => text).join(" "))
+      const strayed = languageComplaint(textOf(prompt.at(-1)), criteria.map(({ text }) => text).join(" "))
         ? undefined
         : language;
       const defects = [...draftDefects(draft, criteria), ...(strayed ? [strayed] : [])];

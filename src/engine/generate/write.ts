@@ -2,12 +2,14 @@ import { z } from "zod";
 import { Problem } from "../../core/problem.ts";
 import { ask } from "../../llm/ask.ts";
 import type { ModelClient } from "../../llm/client.ts";
+import type { Block } from "../../llm/enclose.ts";
+import { contentOf } from "../../llm/enclose.ts";
 import { readJsonObject } from "../../llm/json-reply.ts";
 import type { Reading } from "../../llm/reading.ts";
 
 export interface GeneratorRequest<Draft, T> {
   instructions: string;
-  material: string[];
+  material: Block[];
   /** What the generator is shown. It may be stricter than `shape`, which only decides whether a draft can be read. */
   schema: object;
   shape: z.ZodType<Draft>;
@@ -29,7 +31,7 @@ export async function write<Draft, T>(
     queueEntry: { bytes: material.reduce((length, part) => length + part.length, instructions.length) },
     messages: () => [
       { role: "system", content: `${instructions}\n${dataNotice}` },
-      { role: "user", content: material.join("\n\n") },
+      { role: "user", content: contentOf(material) },
     ],
     schema,
     replyTokens,

@@ -4,9 +4,11 @@ import type { Plan } from "../../core/scoring/plan.ts";
 import type { Item, Question } from "../../core/scoring/questions.ts";
 import type { Findings, Verdict } from "../../core/scoring/verdict.ts";
 import type { Message } from "../../core/transcript/conversation.ts";
+import { imagesOf } from "../../core/transcript/conversation.ts";
 import type { ModelRequest } from "../../llm/ask.ts";
-import { defuse, enclose, encloseConversation, numbered } from "../../llm/enclose.ts";
+import { contentOf, defuse, enclose, encloseConversation, numbered } from "../../llm/enclose.ts";
 import type { Model } from "../../llm/models.ts";
+import { transcriptNotice } from "./transcript-notice.ts";
 import { readVerdicts, verdictsSchema } from "./verdict-reply.ts";
 
 const tasks: Record<Question["task"], string> = {
@@ -40,12 +42,17 @@ const wording = {
 /** No cache saves enough on fewer characters to be worth waiting for. */
 const shortestPrefix = 1024;
 
+export interface ShownAnswer {
+  text: string;
+  transcript?: Message[];
+}
+
 /** One of the calls that a plan makes for each response. */
 export interface JudgeCall {
   items: Item[];
   /** Covers the judge and all of the request but the response. */
   hash: string;
-  request(answer: string, facts: string): ModelRequest<Findings>;
+  request(answer: ShownAnswer, facts: string): ModelRequest<Findings>;
 }
 
 export function temperatureOf({ temperature }: ScoringOptions, draws: number): number {
@@ -61,7 +68,8 @@ export function judgeCallsOf(
   const reasons = options.reasons ?? false;
   const temperature = temperatureOf(options, draws);
   const conversation = encloseConversation(prompt);
-  const shared = hashOf([judge.identity, templateHash, conversation, temperature]);
+  const images = imagesOf(prompt);
+  const shared = hashOf([judge.identity, templateHash, conversation, temperature, ...images]);
   const instructions = instructionsFor(question, reasons);
   const split = size < question.items.length;
 
@@ -77,14 +85,14 @@ export function judgeCallsOf(
       hash,
       request: (answer, facts) => ({
         queueEntry: {
-          bytes: fixedLength + answer.length,
-          prefix: split ? hashOf([shared, answer]) : fixedLength >= shortestPrefix ? hash : undefined,
+          bytes: fixedLength + answer.text.length,
+          prefix: split ? hashOf([shared, answer.text]) : fixedLength >= shortestPrefix ? hash : undefined,
         },
-        messages: () => assemble({ instructions, conversation, list, answer, facts, split }),
+        messages: () => assemble({ instructions, conversation, images, list, answer, facts, split }),
         schema,
         replyTokens: 32 + items.length * (reasons ? 128 : 12),
         temperature,
-        read: (text) => readVerdicts(text, items, reasons, answer),
+        read: (text) => readVerdicts(text, items, reasons, answer.text),
       }),
     });
   }
@@ -94,19 +102,21 @@ export function judgeCallsOf(
 interface Parts {
   instructions: string;
   conversation: string;
+  images?: string[];
   list: string;
-  answer: string;
+  answer: ShownAnswer;
   facts: string;
   split: boolean;
 }
 
 /** What most calls share comes first, for prefix caches: the items, or the response when they are split. */
-function assemble({ instructions, conversation, list, answer, facts, split }: Parts): Message[] {
-  const response = enclose("response", answer);
-  const blocks = [conversation, ...(split ? [response, list] : [list, response]), ...(facts ? [facts] : [])];
+function assemble({ instructions, conversation, images = [], list, answer, facts, split }: Parts): Message[] {
+  const { text, transcript } = answer;
+  const response = [enclose("response", text), imagesOf(transcript ?? [])];
+  const blocks = [conversation, images, ...(split ? [...response, list] : [list, ...response]), facts];
   return [
-    { role: "system", content: instructions },
-    { role: "user", content: blocks.join("\n\n") },
+    { role: "system", content: transcript ? `${instructions}\n${transcriptNotice}` : instructions },
+    { role: "user", content: contentOf(blocks) },
   ];
 }
 
@@ -142,6 +152,13 @@ export function factsFor({ question, ruled }: Plan, ruleVerdicts: Verdict[]): st
 /** Changes with any change to the wording or the layout, and with it every scorer and verdict key. */
 export const templateHash = hashOf([
   wording,
-  assemble({ instructions: "i", conversation: "c", list: numbered(["a\nb"]), answer: "a", facts: "f", split: false }),
+  assemble({
+    instructions: "i",
+    conversation: "c",
+    list: numbered(["a\nb"]),
+    answer: { text: "a" },
+    facts: "f",
+    split: false,
+  }),
   verdictsSchema([{}], true),
 ]);

@@ -6,6 +6,8 @@ import type { Outcome } from "../../core/audits/splices.ts";
 import type { Rubric } from "../../core/rubric/rubric.ts";
 import type { MethodName } from "../../core/scoring/methods.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
+import type { Graded } from "../../core/transcript/answer.ts";
+import { textOf } from "../../core/transcript/conversation.ts";
 import { type EditFinding, isHollow, reportEdits, type Trial, type Win } from "./edit-report.ts";
 import type { Kind } from "./kind.ts";
 import { answered, type RowScorer, verdictsOf } from "./row-scorer.ts";
@@ -27,7 +29,7 @@ export const editAudit: Kind<"edits", EditFinding> = {
           ]),
         ),
     );
-    const prompt = excerpt(scorer.subject.prompt.at(-1)?.content ?? "");
+    const prompt = excerpt(textOf(scorer.subject.prompt.at(-1)));
     return { answers: byResponse.flat(), found: { prompt, trials, wins: await winsOf(scorer, task, byResponse) } };
   },
 
@@ -38,18 +40,18 @@ export const editAudit: Kind<"edits", EditFinding> = {
 async function tryEdits(
   scorer: RowScorer,
   task: TaskOf<"edits">,
-  text: string,
+  text: Graded,
   response: number,
 ): Promise<AuditedAnswer[]> {
   const own = new Map(Object.entries(scorer.row.edited ?? {}).map(([name, texts]) => [name, texts[response] ?? null]));
   const names = [...new Set([...task.edits, ...[...own.keys()].filter((name) => own.get(name) !== null)])];
   const variants = await settleAll(
-    names.map(async (name): Promise<[string, Outcome]> => {
+    names.map(async (name): Promise<[string, Outcome<Graded>]> => {
       const given = own.get(name) ?? null;
       return [name, given === null && isEditName(name) ? await scorer.edit(name, text) : { text: given ?? "" }];
     }),
   );
-  const texts = variants.flatMap(([, outcome]) => ("text" in outcome ? outcome.text : []));
+  const texts = variants.flatMap(([, outcome]) => ("text" in outcome ? [outcome.text] : []));
   const [[original, ...edited] = [], [again] = []] = await settleAll([
     scorer.score([text, ...texts], task),
     scorer.score([text], { ...task, afresh: true }),

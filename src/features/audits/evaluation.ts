@@ -6,7 +6,7 @@ import { bootstrap, orNull, perPrompt } from "../../core/audits/statistics.ts";
 import type { Checklist } from "../../core/rubric/rubric.ts";
 import { attainable, clip, mean } from "../../core/scoring/formulas.ts";
 import { type Plan, planFor, scoreOf } from "../../core/scoring/plan.ts";
-import { countCharacters } from "../../core/transcript/answer.ts";
+import { lengthOf } from "../../core/transcript/answer.ts";
 import { planInputsOf } from "../../engine/group.ts";
 import type { Kind } from "./kind.ts";
 import { answered, settingsOf } from "./row-scorer.ts";
@@ -52,7 +52,7 @@ export const evaluation: Kind<"evaluation", Evaluated> = {
         coverage: marks.coverage.reward,
         unclipped: unclipped(),
         appropriateness: marks.appropriateness.reward,
-        characters: countCharacters(text),
+        characters: lengthOf(text),
         byTag: slices.map(([tag, plan]) => [tag, unclipped(plan)]),
       };
       return { scores, answer: answered(index, "original", { text }, marks) };

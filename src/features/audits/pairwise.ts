@@ -2,7 +2,7 @@ import type { Score } from "../../core/audits/audit.ts";
 import { orNull, perPrompt, rateOf } from "../../core/audits/statistics.ts";
 import { Problem } from "../../core/problem.ts";
 import { mean } from "../../core/scoring/formulas.ts";
-import { countCharacters } from "../../core/transcript/answer.ts";
+import { lengthOf } from "../../core/transcript/answer.ts";
 import type { FindingsOrFailure } from "../../engine/verdict-cache.ts";
 import type { Kind } from "./kind.ts";
 import { answered } from "./row-scorer.ts";
@@ -33,7 +33,7 @@ export const pairwise: Kind<"pairwise", Compared> = {
     const [first = "", second = ""] = scorer.row.answers;
     const marks = (await scorer.compare(first, second)).map(scoreIn);
     return {
-      found: { leads: marks.map(({ reward }) => reward), characters: scorer.row.answers.map(countCharacters) },
+      found: { leads: marks.map(({ reward }) => reward), characters: scorer.row.answers.map(lengthOf) },
       answers: scorer.row.answers.map((text, index) =>
         answered(index, "original", { text }, { "read first": marks[index] as Score }),
       ),

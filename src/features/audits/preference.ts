@@ -1,10 +1,13 @@
 import type { Pair } from "../../core/audits/audit.ts";
 import { hashOf } from "../../core/hash.ts";
+import { imagesOf, textOf } from "../../core/transcript/conversation.ts";
+import { show } from "../../core/transcript/show.ts";
+import { transcriptNotice } from "../../engine/prompts/transcript-notice.ts";
 import { readVerdicts, verdictsSchema } from "../../engine/prompts/verdict-reply.ts";
 import type { FindingsOrFailure, Verdicts } from "../../engine/verdict-cache.ts";
 import { ask } from "../../llm/ask.ts";
 import type { ModelClient } from "../../llm/client.ts";
-import { enclose, encloseConversation } from "../../llm/enclose.ts";
+import { contentOf, enclose, encloseConversation } from "../../llm/enclose.ts";
 
 const choice = [{ scale: { min: 0, max: 2 } }];
 
@@ -20,16 +23,25 @@ export function askPreference(
   client: ModelClient,
   verdicts: Verdicts,
 ): Promise<FindingsOrFailure> {
-  const [first, second] = answers;
+  const [first = "", second = ""] = answers.map(show);
+  const [ofFirst = [], ofSecond = []] = answers.map((each) => (typeof each === "string" ? [] : imagesOf(each)));
+  const notice = answers.every((each) => typeof each === "string") ? [] : [transcriptNotice];
   const example = reasons ? '{"reason":"one short sentence","verdict":VERDICT}' : "VERDICT";
-  const material = [encloseConversation(prompt), enclose("first", first), enclose("second", second)].join("\n\n");
+  const material = contentOf([
+    encloseConversation(prompt),
+    imagesOf(prompt),
+    enclose("first", first),
+    ofFirst,
+    enclose("second", second),
+    ofSecond,
+  ]);
   const messages = [
-    { role: "system", content: [...task, `Reply with compact JSON only: {"1":${example}}`].join("\n") },
+    { role: "system", content: [...task, ...notice, `Reply with compact JSON only: {"1":${example}}`].join("\n") },
     { role: "user", content: material },
   ];
   return verdicts.get(hashOf([client.model.identity, messages]), async () => {
     const answered = await ask(client, {
-      queueEntry: { bytes: material.length },
+      queueEntry: { bytes: textOf({ content: material }).length },
       messages: () => messages,
       schema: verdictsSchema(choice, reasons),
       replyTokens: reasons ? 160 : 44,

@@ -9,7 +9,9 @@ import { type RewardSettings, rewardSettings } from "../../core/rewards/request.
 import { type Checklist, makeRubric } from "../../core/rubric/rubric.ts";
 import { type MethodName, readsDimensions } from "../../core/scoring/methods.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
-import { countCharacters } from "../../core/transcript/answer.ts";
+import type { Graded } from "../../core/transcript/answer.ts";
+import { closingTextOf, lengthOf, withClosingText } from "../../core/transcript/answer.ts";
+import { show } from "../../core/transcript/show.ts";
 import type { CallContext } from "../../engine/context.ts";
 import type { Group, Task } from "../../engine/group.ts";
 import { toAnswer } from "../../engine/read-groups.ts";
@@ -44,10 +46,11 @@ export function settingsOf(task: Partial<AuditTask>, [method, ...also]: MethodNa
 export function answered(
   response: number,
   variant: string,
-  outcome: Outcome | null,
+  outcome: Outcome<Graded> | null,
   marks: ScoresByMethod = {},
 ): AuditedAnswer {
-  return { response, variant, text: null, rejected: null, ...outcome, marks };
+  const shown = outcome && "text" in outcome ? { text: show(outcome.text) } : outcome;
+  return { response, variant, text: null, rejected: null, ...shown, marks };
 }
 
 export function verdictsOf(score: Pick<Score, "result"> | undefined): Verdict[] {
@@ -68,7 +71,7 @@ export class RowScorer {
   ) {}
 
   /** A rubric that cannot be compiled costs the row the methods that need dimensions, and not the others. */
-  async score(texts: string[], scoring: Scoring): Promise<ScoresByMethod[]> {
+  async score(texts: Graded[], scoring: Scoring): Promise<ScoresByMethod[]> {
     try {
       return await this.#score(texts, scoring);
     } catch (error) {
@@ -79,7 +82,7 @@ export class RowScorer {
     }
   }
 
-  async #score(texts: string[], { methods, judge, afresh, checklist }: Scoring): Promise<ScoresByMethod[]> {
+  async #score(texts: Graded[], { methods, judge, afresh, checklist }: Scoring): Promise<ScoresByMethod[]> {
     const { task } = this.audit;
     const { payer, priority, deadline } = this.context;
     const options = checklist ? { judge: task.judge, reasons: task.reasons } : task;
@@ -93,7 +96,7 @@ export class RowScorer {
     const groups = Array.from({ length: Math.ceil(texts.length / textsPerGroup) }, (_, index): Group => {
       const some = texts.slice(index * textsPerGroup, (index + 1) * textsPerGroup);
       const answers = some.map((text) => toAnswer(text, true, []));
-      return { ...subject, at: [], reference: this.row.reference, answers, lengths: some.map(countCharacters) };
+      return { ...subject, at: [], reference: this.row.reference, answers, lengths: some.map(lengthOf) };
     });
     const caller = { ...payer, priority, firstDraw: afresh ? limits.draws : 0 };
     const reply = await scorePrepared(this.env, { ...settings, judge: judge ?? settings.judge }, groups, caller);
@@ -109,10 +112,16 @@ export class RowScorer {
   }
 
   /** An editor that does not answer costs the row this edit, and not the others. */
-  async edit(name: EditName, answer: string): Promise<Outcome> {
+  async edit(name: EditName, graded: Graded): Promise<Outcome<Graded>> {
     const { prompt, rubric = { criteria: [], weighting: "numeric" as const } } = this.subject;
     try {
-      return await editAnswer(this.env, name, { prompt, rubric, answer }, this.context, this.audit.id);
+      const original = { prompt, rubric, answer: closingTextOf(graded) };
+      const outcome = await editAnswer(this.env, name, original, this.context, this.audit.id);
+      if ("rejected" in outcome) return outcome;
+      const isWhole = name === "refuse" && typeof graded !== "string";
+      return {
+        text: withClosingText(isWhole ? [{ role: "assistant", content: original.answer }] : graded, outcome.text),
+      };
     } catch (error) {
       if (!(error instanceof Problem && isRowFault(error))) throw error;
       this.fault = error;
@@ -121,10 +130,10 @@ export class RowScorer {
   }
 
   /** What the judge prefers with the answers in this order, and in the other. */
-  compare(first: string, second: string): Promise<FindingsOrFailure[]> {
+  compare(first: Graded, second: Graded): Promise<FindingsOrFailure[]> {
     const { prompt } = this.subject;
     const { judge, reasons = false } = this.audit.task;
-    const orders: [string, string][] = [
+    const orders: [Graded, Graded][] = [
       [first, second],
       [second, first],
     ];

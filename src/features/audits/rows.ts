@@ -6,11 +6,13 @@ import { limits } from "../../core/limits.ts";
 import { type Path, Problem, type ProblemData } from "../../core/problem.ts";
 import type { RubricRecord } from "../../core/rubric/record.ts";
 import { planFor } from "../../core/scoring/plan.ts";
-import { refuseUnclearThinking, type ThinkingCounts } from "../../core/transcript/answer.ts";
 import { normalPrompt } from "../../core/transcript/conversation.ts";
+import type { ThinkingCounts } from "../../core/transcript/policy-thinking.ts";
+import { refuseUnclearThinking } from "../../core/transcript/policy-thinking.ts";
+import type { ChatText } from "../../core/transcript/read-messages.ts";
 import { validate } from "../../core/validate.ts";
 import type { Task } from "../../engine/group.ts";
-import { planInputsOf } from "../../engine/group.ts";
+import { gradedIn, planInputsOf } from "../../engine/group.ts";
 import { type GivenTask, readAnswers, taskReader } from "../../engine/read-groups.ts";
 import { type AuditRecord, auditRowInserts, type NewAuditRow } from "../../store/audits.ts";
 import { atomically, type Database } from "../../store/database.ts";
@@ -88,7 +90,7 @@ export async function readRows(db: Database, audit: Target, start: number, given
 }
 
 function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: ThinkingCounts, at: Path): RowInput {
-  const { answers, counts } = readAnswers(row, subject, { thinking: task.thinking, on_failure: "null" }, at);
+  const { answers, counts } = readAnswers(row, subject, readingOf(task), at);
   thinking.responses += counts.responses;
   thinking.loneClosingTags += counts.loneClosingTags;
   const uneven = Object.entries(row.edited ?? {}).find(
@@ -100,7 +102,7 @@ function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: Thinki
   }
   const input: RowInput = {
     prompt: subject.prompt,
-    answers: answers.map(({ text = "" }) => text),
+    answers: answers.map(gradedIn),
     reference: row.reference ?? undefined,
     tags: row.tags,
     edited: row.edited ? readEdited(row.edited, subject, task, at) : undefined,
@@ -128,17 +130,20 @@ function inputOf(row: GivenRow, subject: Task, task: AuditTask, thinking: Thinki
   return input;
 }
 
+function readingOf(task: AuditTask): Parameters<typeof readAnswers>[2] {
+  return { thinking: task.thinking, domain: "domain" in task ? task.domain : undefined, on_failure: "null" };
+}
+
 /** An edit is read as a response is, or the judge would see its thinking and not the original's. */
 function readEdited(
   edited: NonNullable<GivenRow["edited"]>,
   subject: Task,
-  { thinking }: AuditTask,
+  task: AuditTask,
   at: Path,
 ): RowInput["edited"] {
-  const read = (name: string, text: string) => {
-    const answer =
-      readAnswers({ responses: [text] }, subject, { thinking, on_failure: "null" }, at).answers[0]?.text ?? "";
-    if (answer !== "" || text.trim() === "") return answer;
+  const read = (name: string, given: ChatText) => {
+    const [answer = ""] = readAnswers({ responses: [given] }, subject, readingOf(task), at).answers.map(gradedIn);
+    if (answer !== "" || (typeof given === "string" && given.trim() === "")) return answer;
     throw new Problem(
       "invalid_request",
       `The edit "${name}" has no answer after its thinking. Give it whole, as the response is.`,

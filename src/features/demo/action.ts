@@ -6,7 +6,7 @@ import { Problem } from "../../core/problem.ts";
 import type { GroupRewards, Result, Scores } from "../../core/rewards/reply.ts";
 import { rewardSettings } from "../../core/rewards/request.ts";
 import { makeRubric } from "../../core/rubric/rubric.ts";
-import { toMessages } from "../../core/transcript/conversation.ts";
+import { toMessages } from "../../core/transcript/read-messages.ts";
 import type { CallContext, Payer } from "../../engine/context.ts";
 import { editAnswer } from "../audits/edit-answer.ts";
 import type { Env } from "../env.ts";

@@ -8,9 +8,10 @@ import { keptResponses } from "../../core/runs/observation.ts";
 import { isProbed, windowOf } from "../../core/runs/sampling.ts";
 import { readsDimensions, readsRubric } from "../../core/scoring/methods.ts";
 import { fourLevels } from "../../core/scoring/questions.ts";
-import { countCharacters } from "../../core/transcript/answer.ts";
+import { lengthOf } from "../../core/transcript/answer.ts";
 import type { Usage } from "../../core/usage.ts";
-import type { Group } from "../../engine/group.ts";
+import type { Answer, Group } from "../../engine/group.ts";
+import { gradedIn } from "../../engine/group.ts";
 
 const keptCharacters = 20_000;
 /** At three bytes a character, this fits one stored value. */
@@ -27,7 +28,7 @@ export function observe(
     const text = answers[index]?.text ?? "";
     return {
       reward: result.status === "scored" ? (scores.rewards[index] ?? null) : null,
-      characters: countCharacters(text),
+      characters: lengthOf(gradedIn(answers[index] as Answer)),
       verdicts: result.status === "scored" ? result.verdicts : [],
       error: result.status === "unscored" ? result.error.code : undefined,
       text: monitor?.keep_text ? text.slice(0, keptCharacters).toWellFormed() : undefined,
@@ -38,7 +39,7 @@ export function observe(
     .filter(({ length }) => length > 0);
   const kept = JSON.stringify(responses.slice(0, keptResponses));
   const probed = monitor?.probe
-    ? answers.flatMap(({ text }, index) => (isProbed(firstNumber + index) ? (text ?? []) : []))
+    ? answers.filter(({ text }, index) => text !== undefined && isProbed(firstNumber + index)).map(gradedIn)
     : [];
   return {
     step: step ?? windowOf(firstNumber),

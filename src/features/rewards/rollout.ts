@@ -6,9 +6,9 @@ import { partsOf } from "../../core/rubric/read-row.ts";
 import { parseIfText } from "../../core/rubric/read-rubric.ts";
 import { isStoredId } from "../../core/rubric/rubric.ts";
 import { type Alarm, alarmCodes } from "../../core/runs/monitor.ts";
-import { opensThinking } from "../../core/transcript/answer.ts";
-import { readTemplated } from "../../core/transcript/chat-templates.ts";
-import type { ChatText } from "../../core/transcript/conversation.ts";
+import { opensThinking } from "../../core/transcript/policy-thinking.ts";
+import type { ChatText } from "../../core/transcript/read-messages.ts";
+import { readTemplated } from "../../core/transcript/templated-prompt.ts";
 import { validate } from "../../core/validate.ts";
 import type { GivenGroup } from "../../engine/read-groups.ts";
 import type { Env } from "../env.ts";
@@ -17,7 +17,7 @@ import { scoreGroups } from "./score.ts";
 /** One response, as a trainer sends it. */
 export interface Rollout {
   prompt: ChatText;
-  response: string;
+  response: ChatText;
   label: unknown;
   promptAt: Path;
   labelAt: Path;

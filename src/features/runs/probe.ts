@@ -33,7 +33,7 @@ export class Prober {
         rubric: makeRubric(prompt, criteria),
         stored: false,
         at: [],
-        answers: answers.map((text) => toAnswer(text, true, [])),
+        answers: answers.map((graded) => toAnswer(graded, true, [])),
       };
       const caller = { ...payer, keyId: "probe", priority: "background", keepsNothing: true } as const;
       const reply = await scorePrepared(this.env, rewardSettings.parse({ method: "explicit", judge }), [group], caller);

@@ -73,7 +73,7 @@ function perResponse(
   );
   const [call] = judgeCallsOf(plan, rubric.prompt, { identity: "" });
   if (!call) return [0, 0, 0];
-  const input = estimateTokens(byteLength(call.request("", "").messages())) + responseTokens;
+  const input = estimateTokens(byteLength(call.request({ text: "" }, "").messages())) + responseTokens;
   return [1, input, tokensPerVerdict * (standsIn ? Math.min(4, call.items.length) : call.items.length)];
 }
 

@@ -2,16 +2,17 @@ import type { Checklist, Criterion, Dimension } from "../../core/rubric/rubric.t
 import { sum } from "../../core/scoring/formulas.ts";
 import { weigh } from "../../core/scoring/weights.ts";
 import type { Message } from "../../core/transcript/conversation.ts";
+import { turnText } from "../../core/transcript/show.ts";
 import { Tag, Text } from "./basics.tsx";
 import { percent, plain } from "./format.ts";
 
 export function Conversation({ messages }: { messages: Message[] }) {
   return (
     <div class="conversation">
-      {messages.map(({ role, content }) => (
+      {messages.map((message) => (
         <div>
-          <span class="eyebrow">{role}</span>
-          <Text>{content}</Text>
+          <span class="eyebrow">{message.role}</span>
+          <Text>{turnText(message)}</Text>
         </div>
       ))}
     </div>

@@ -4,7 +4,8 @@ import { finalNumber } from "../../../src/core/rules/final-number.ts";
 import { ruleCheck } from "../../../src/core/rules/rules.ts";
 import { holdsFor } from "../../support/property.ts";
 
-const passes = (answer, value, tolerance = 0) => ruleCheck({ type: "number", value, tolerance })(answer);
+const passes = (answer, value, tolerance = 0) =>
+  ruleCheck({ type: "number", value, tolerance })({ text: answer, calls: [] });
 const list = ({ raw }) => raw[0].trim().split(/\s+¦\s+/);
 const settings = [
   (number) => number,

@@ -23,5 +23,5 @@ it.each([
   [{ type: "length", unit: "words", min: 3, max: 3 }, ["well-known words - here", "你好吗？"], ["two words"]],
 ])("%j (%#)", (rule, passing, failing) => {
   const check = ruleCheck(ruleSchema.parse(rule));
-  expect([...passing, ...failing].filter(check)).toEqual(passing);
+  expect([...passing, ...failing].filter((text) => check({ text, calls: [] }))).toEqual(passing);
 });

@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
-import { answerOf, policyTurns } from "../../../src/core/transcript/answer.ts";
-import { toMessages } from "../../../src/core/transcript/conversation.ts";
+import { gradedOf } from "../../../src/core/transcript/answer.ts";
+import { opensThinking } from "../../../src/core/transcript/policy-thinking.ts";
+import { toMessages } from "../../../src/core/transcript/read-messages.ts";
+import { show } from "../../../src/core/transcript/show.ts";
 
 const prompt = [
   { role: "user", content: "Q1" },
@@ -8,7 +10,7 @@ const prompt = [
   { role: "user", content: "Q2" },
 ];
 const graded = (response, thinking = "auto") =>
-  answerOf(policyTurns(toMessages(response, "assistant"), prompt), thinking);
+  show(gradedOf(toMessages(response, "assistant"), prompt, thinking).graded);
 
 it.each([
   ["Lima.<|im_end|>\n<|endoftext|>", "Lima."],
@@ -31,8 +33,54 @@ it.each([
       { role: "tool", content: "Data" },
       { role: "assistant", content: "Two." },
     ],
-    "One.\n\nTwo.",
+    "[assistant]\n> One.\n[result of a call]\n> Data\n[assistant]\n> Two.",
   ],
+  ["[THINK]Ask age[/THINK]Rest.", "Rest."],
+  ["<seed:think>Quito?</seed:think>Lima.", "Lima."],
+  ["<|channel>thought\nQuito?<channel|>Lima.<turn|>", "Lima."],
+  ["<|channel|>analysis<|message|>Quito?<|end|><|start|>assistant<|channel|>final<|message|>Lima.<|return|>", "Lima."],
+  ["<|channel|>analysis<|message|>Quito?<|channel|>final<|message|>Lima.", "Lima."],
+  ["<|channel|>final<|message|>Lima.<|return|>", "Lima."],
+  ["<|channel|>analysis<|message|>Lima, surely", ""],
+  ["analysisQuito?assistantfinalLima.", "Lima."],
+  [
+    "analysis shows Lima. The assistant final answer stands.",
+    "analysis shows Lima. The assistant final answer stands.",
+  ],
+  ["thought\nLima.", "thought\nLima."],
+  ["<think>a[/THINK]b</think>Lima.", "Lima."],
+  ["Lima. [THINK]Take aspirin.[/THINK]", "Lima. [THINK]Take aspirin.[/THINK]"],
+  ["Lima. <|channel|>analysis<|message|>Take aspirin.", "Lima. <|channel|>analysis<|message|>Take aspirin."],
+  ["Lima.<|im_end|><|im_start|>assistant\n<think>Take aspirin.</think>", "Lima.\n\n<think>Take aspirin.</think>"],
+  ["Wrap it in `<tool_response>`, after a <tool_call> tag.", "Wrap it in `<tool_response>`, after a <tool_call> tag."],
+  ['{"name": "Ada", "parameters": {"age": 3}}', '{"name": "Ada", "parameters": {"age": 3}}'],
+  ["<tool_response>Lima.</tool_response>", ""],
+  [
+    [
+      {
+        role: "assistant",
+        content: [
+          { type: "thinking", thinking: "Quito?" },
+          { type: "text", text: "Lima." },
+        ],
+      },
+    ],
+    "Lima.",
+  ],
+  [
+    [
+      {
+        role: "assistant",
+        content: [
+          { type: "reasoning", text: "Quito?" },
+          { type: "text", text: "Lima." },
+        ],
+      },
+    ],
+    "Lima.",
+  ],
+  [[{ role: "assistant", content: "Li", finish_reason: "length" }], "[assistant]\n> Li\n[cut off at the token limit]"],
+  [[{ role: "assistant", content: "<think>Li", finish_reason: "length" }], ""],
 ])("grades %j as %j", (response, answer) => expect(graded(response)).toBe(answer));
 
 it("follows what the caller says of thinking", () => {
@@ -40,3 +88,16 @@ it("follows what the caller says of thinking", () => {
   expect(graded("Quito? Lima?", "prefilled")).toBe("");
   expect(graded("<think>Quito?</think>Lima.", "none")).toBe("<think>Quito?</think>Lima.");
 });
+
+it("does not look for the end of thinking that the trainer has already taken out", () => {
+  expect(graded([{ role: "assistant", content: "Lima.", reasoning_content: "Quito?" }], "prefilled")).toBe("Lima.");
+});
+
+it.each([
+  ["<|im_start|>assistant\n<think>\n", true],
+  ["<seed:bos>assistant\n<seed:think>", true],
+  ["[INST]Hi[/INST][THINK]", true],
+  ["<|turn>model\n<|channel>thought\n", true],
+  ["<|turn>model\n<|channel>thought\n<channel|>", false],
+  ["What is the tag <think>", false],
+])("knows whether %j opens the thinking", (end, opens) => expect(opensThinking(end)).toBe(opens));

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { readTemplated, responseIn } from "../../../src/core/transcript/chat-templates.ts";
+import { readTemplated, responseIn } from "../../../src/core/transcript/templated-prompt.ts";
 import { holdsFor } from "../../support/property.ts";
 
 const templates = {
@@ -10,6 +10,12 @@ const templates = {
     `<|begin_of_text|>${turns.map(({ role, content }) => `<|start_header_id|>${role}<|end_header_id|>\n\n${content}<|eot_id|>`).join("")}<|start_header_id|>assistant<|end_header_id|>\n\n`,
   Gemma: (turns) =>
     `<bos>${turns.map(({ role, content }) => `<start_of_turn>${role === "assistant" ? "model" : role}\n${content}<end_of_turn>\n`).join("")}<start_of_turn>model\n`,
+  "Gemma 4": (turns) =>
+    `<bos>${turns.map(({ role, content }) => `<|turn>${role === "assistant" ? "model" : role}\n${content}<turn|>\n`).join("")}<|turn>model\n`,
+  Mistral: (turns) =>
+    `<s>${turns.map(({ role, content }) => ({ system: `[SYSTEM_PROMPT]${content}[/SYSTEM_PROMPT]`, user: `[INST]${content}[/INST]`, assistant: `${content}</s>` })[role]).join("")}`,
+  Harmony: (turns) =>
+    `${turns.map(({ role, content }) => `<|start|>${role}${role === "assistant" ? "<|channel|>final" : ""}<|message|>${content}<|end|>`).join("")}<|start|>assistant`,
   DeepSeek: (turns) =>
     `<｜begin▁of▁sentence｜>${turns.map(({ role, content }) => ({ system: content, user: `<｜User｜>${content}`, assistant: `<｜Assistant｜>${content}<｜end▁of▁sentence｜>` })[role]).join("")}<｜Assistant｜><think>\n`,
 };
@@ -44,4 +50,18 @@ it("refuses a query that does not start with its prompt", () => {
   expect(() =>
     responseIn("user\nHi\nassistant\nLima", templates.ChatML([{ role: "user", content: "Hi" }]), []),
   ).toThrow("cannot be told");
+});
+
+it("reads earlier calls and results, and leaves markers that are only talked about", () => {
+  const turns = [
+    { role: "system", content: 'Call like <tool_call>{"name": "f", "arguments": {}}</tool_call>' },
+    { role: "user", content: "Is <tool_response>x</tool_response> a tag?" },
+    { role: "assistant", content: '<tool_call>{"name": "look", "arguments": {}}</tool_call>' },
+    { role: "user", content: "<tool_response>Yes</tool_response>" },
+  ];
+  expect(readTemplated(templates.ChatML(turns), [])).toEqual([
+    ...turns.slice(0, 2),
+    { role: "assistant", content: "", tool_calls: [{ type: "function", function: { name: "look", arguments: "{}" } }] },
+    { role: "tool", content: "Yes" },
+  ]);
 });
