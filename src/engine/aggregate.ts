@@ -6,10 +6,11 @@ import type { aggregateReply, Judgement } from "../core/rewards/reply.ts";
 import { judgementSchema } from "../core/rewards/reply.ts";
 import { aggregationFields, groupsOf, perResponse, subjectFields } from "../core/rewards/request.ts";
 import { readRubric, storedIdIn } from "../core/rubric/read-rubric.ts";
+import { chargeNames } from "../core/scoring/charges.ts";
 import { subjectOf } from "../core/scoring/formulas.ts";
 import { type MethodName, readsDimensions } from "../core/scoring/methods.ts";
 import { type Plan, type PlanInputs, planFor, refuseUnusedOptions } from "../core/scoring/plan.ts";
-import { type Subject, type Verdict, verdictSchema } from "../core/scoring/verdict.ts";
+import { inReadingOrder, type Subject, type Verdict, verdictSchema } from "../core/scoring/verdict.ts";
 import { planInputsOf } from "./group.ts";
 import type { Store } from "./ports.ts";
 import { checkLengths, taskReader } from "./read-groups.ts";
@@ -17,7 +18,9 @@ import { checkLengths, taskReader } from "./read-groups.ts";
 const givenVerdicts = z
   .union(
     [
-      z.array(z.union([z.boolean(), z.number(), verdictSchema])).max(2 * limits.criteria * limits.draws),
+      z
+        .array(z.union([z.boolean(), z.number(), verdictSchema]))
+        .max((2 * limits.criteria + chargeNames.length) * limits.draws),
       judgementSchema,
       z.null(),
     ],
@@ -69,9 +72,7 @@ function readJudgement(given: z.infer<typeof givenVerdicts>, plan: Plan, at: Pat
     return { status: "unscored", error: { code: "verdict_not_stored", message: "No verdicts were given." } };
   if (!Array.isArray(given) && (given.status === "unscored" || given.empty)) return given;
 
-  const subjects: Subject[] = [...plan.ruled.map(subjectOf), ...plan.question.items].sort(
-    (a, b) => a.on.localeCompare(b.on) || a.index - b.index,
-  );
+  const subjects: Subject[] = [...plan.ruled.map(subjectOf), ...plan.question.items].sort(inReadingOrder);
   const list = Array.isArray(given) ? given : given.verdicts;
   if (list.some((each) => typeof each !== "object") && list.length !== subjects.length) {
     const detail = `\`${plan.method}\` needs ${subjects.length} verdicts for each response, and this has ${list.length}.`;

@@ -1,6 +1,6 @@
 import { hashOf } from "../core/hash.ts";
 import { Problem } from "../core/problem.ts";
-import { causeOf, fill, needsSiblings, siblingMean, unscoredProblem } from "../core/rewards/fill.ts";
+import { causeOf, countedIn, fill, needsSiblings, siblingMean, unscoredProblem } from "../core/rewards/fill.ts";
 import { type GroupScores, scoresOf } from "../core/rewards/group-scores.ts";
 import type { Scores } from "../core/rewards/reply.ts";
 import type { ScoringContext } from "./context.ts";
@@ -30,7 +30,7 @@ export async function applyFailurePolicy(
   if (on_failure === "error") throw unscoredProblem(scores.results, unscored, group.at);
 
   const siblings =
-    member && needsSiblings(scores) ? await member.siblings(context.deadline) : siblingMean(scores.finalRewards, false);
+    member && needsSiblings(scores) ? await member.siblings(context.deadline) : siblingMean(countedIn(scores), false);
   return fill(scores, siblings, float32, group.at);
 }
 

@@ -2,6 +2,7 @@ import { Capacity } from "../core/async/capacity.ts";
 import { byDeadline } from "../core/async/deadline.ts";
 import { settleAll } from "../core/async/settle-all.ts";
 import { pack } from "../core/problem.ts";
+import { countedIn } from "../core/rewards/fill.ts";
 import type { GroupScores } from "../core/rewards/group-scores.ts";
 import { scoreJudgements, scoresOf } from "../core/rewards/group-scores.ts";
 import type { GroupRewards } from "../core/rewards/reply.ts";
@@ -91,7 +92,7 @@ export class GroupScorer implements GroupScorerPort {
       this.#paidBy(context, (account) => this.#judge(group, context, account)),
     );
     judging.then(
-      ({ value }) => member?.record(value.byMethod[0]?.[1].finalRewards ?? []),
+      ({ value }) => member?.record(value.byMethod.slice(0, 1).flatMap(([, scores]) => countedIn(scores))),
       () => member?.record([]),
     );
     try {

@@ -8,6 +8,7 @@ import { ruleCheck, ruleRevisions } from "../core/rules/rules.ts";
 import type { Plan } from "../core/scoring/plan.ts";
 import type { Item } from "../core/scoring/questions.ts";
 import type { Verdict } from "../core/scoring/verdict.ts";
+import { inReadingOrder } from "../core/scoring/verdict.ts";
 import { policyPartOf } from "../core/transcript/answer.ts";
 import type { Message } from "../core/transcript/conversation.ts";
 import { textOf } from "../core/transcript/conversation.ts";
@@ -65,7 +66,11 @@ export class GroupJudge {
           if ("failure" in found) return { status: "unscored", response_id, error: found.failure };
           found.findings.forEach((finding, place) => {
             const { on, index } = call.items[place] as Item;
-            verdicts.push({ on, index, ...finding, ...(plan.draws > 1 && { draw }) });
+            const passages = finding.passages?.map((each) => ({
+              ...each,
+              text: answer.text?.slice(each.start, each.end),
+            }));
+            verdicts.push({ on, index, ...finding, ...(passages && { passages }), ...(plan.draws > 1 && { draw }) });
           });
         }
         return { status: "scored", response_id, verdicts: verdicts.sort(inReadingOrder) };
@@ -155,8 +160,4 @@ function blame(failure: Failure, answer: string): Failure | undefined {
     code: "response_mimics_verdict",
     message: "The response has text shaped like verdicts, and the judge's own could not be told from it.",
   };
-}
-
-function inReadingOrder(a: Verdict, b: Verdict): number {
-  return (a.draw ?? -1) - (b.draw ?? -1) || a.on.localeCompare(b.on) || a.index - b.index;
 }

@@ -2,11 +2,11 @@ import { limits } from "../core/limits.ts";
 import { type Path, Problem, unpack } from "../core/problem.ts";
 import { summarize } from "../core/rewards/group-scores.ts";
 import type { GroupRewards, RewardsReply } from "../core/rewards/reply.ts";
-import type { RewardSettings } from "../core/rewards/request.ts";
+import type { GivenSettings, RewardSettings } from "../core/rewards/request.ts";
 import type { MonitorSettings } from "../core/runs/monitor.ts";
 import type { Scorer } from "../core/runs/run.ts";
 import { sum } from "../core/scoring/formulas.ts";
-import { readsDimensions } from "../core/scoring/methods.ts";
+import { defaultMethod, readsDimensions } from "../core/scoring/methods.ts";
 import { planFor, refuseUnusedOptions } from "../core/scoring/plan.ts";
 import type { Message } from "../core/transcript/conversation.ts";
 import type { ThinkingCounts } from "../core/transcript/policy-thinking.ts";
@@ -46,7 +46,7 @@ export interface ScoredRequest {
 /** The one way in for training, the CLI and everything else that scores. */
 export async function scoreRequest(
   ports: Ports,
-  settings: RewardSettings,
+  settings: GivenSettings,
   given: GivenGroup[],
   caller: Caller,
   pathOf: (index: number) => Path = (index) => ["groups", index],
@@ -66,12 +66,14 @@ export async function scoreRequest(
 
 export async function scoreReadGroups(
   ports: Ports,
-  settings: RewardSettings,
+  given: GivenSettings,
   groups: Group[],
   caller: Caller,
   thinking: ThinkingCounts = { responses: 0, loneClosingTags: 0 },
 ): Promise<ScoredRequest> {
-  const deadline = Date.now() + settings.deadline_s * 1000;
+  const deadline = Date.now() + given.deadline_s * 1000;
+  const method = given.method ?? (given.run && (await ports.runNamed(given.run).methodOf(given.run)));
+  const settings = { ...given, method: method || defaultMethod };
   const judge = judgeNamed(ports.models, settings.judge);
   refuseUnusedOptions([settings.method, ...settings.also], settings);
   if (settings.run === undefined) refuseUnclearThinking(thinking);
@@ -116,6 +118,7 @@ export async function scoreReadGroups(
   const storageFailed = results.some((result) => result.storageFailed);
   const usedEmbedded = (calls > 0 && judge.binding) || (usage.generator_calls > 0 && generatorOf(ports.models).binding);
   const reply = {
+    method: settings.method,
     scorer: scorer.id,
     judge: {
       name: judge.name,
@@ -140,7 +143,7 @@ function checkGroup(group: Group, settings: RewardSettings): number {
   const perResponse = [...new Set([settings.method, ...settings.also])].map((name) => {
     const { question, draws, ruled, weighed } = planFor(name, planInputsOf(group, settings.step), settings, at);
     const toBeCompiled = readsDimensions(name) && !group.compilation && ruled.length < weighed.criteria.length;
-    const items = Math.max(question.items.length, toBeCompiled ? 5 : 0);
+    const items = (name === "conjunctive" || !toBeCompiled ? 0 : 5) + question.items.length;
     return draws * Math.ceil(items / (settings.items_per_call ?? limits.criteria));
   });
   const calls = answers.length * sum(perResponse);

@@ -1,5 +1,6 @@
 import { deferred } from "../core/async/deferred.ts";
 import type { KeyValue } from "../core/key-value.ts";
+import type { Counted } from "../core/rewards/fill.ts";
 import { type SiblingMean, siblingMean } from "../core/rewards/fill.ts";
 import type { RewardSettings } from "../core/rewards/request.ts";
 
@@ -12,10 +13,8 @@ const resendWaitMs = 2000;
 const mostRollouts = 256;
 const mostGroups = 8;
 
-interface Rollout {
+interface Rollout extends Counted {
   responseId: string;
-  /** Absent while it is being judged, and null if it needs a fill. */
-  reward?: number | null;
   /** Its caller got an error, so the same response again is a retry and not a twin. */
   vacated?: boolean;
   /** Equal for requests that overlapped. A trainer ends a step only when all are answered, so they are of one step. */
@@ -32,7 +31,7 @@ interface CountedGroup {
 
 /** One request's place among its siblings. */
 export interface Membership {
-  record(rewards: (number | null)[]): void;
+  record(counted: Counted[]): void;
   vacate(): void;
   /** Waits for the rest of the group, at most until `deadline`. */
   siblings(deadline: number): Promise<SiblingMean>;
@@ -118,7 +117,7 @@ class Arrivals {
       this.#changed = deferred();
     };
     return {
-      record: (rewards) => update((index) => ({ reward: rewards[index] ?? null })),
+      record: (counted) => update((index) => counted[index] ?? { reward: null }),
       vacate: () => update(() => ({ vacated: true })),
       siblings: async (deadline) => {
         const isResend = earlierFill && size !== undefined && (await this.#isResend(deadline));
@@ -161,8 +160,7 @@ class Arrivals {
       siblings().some((b) => a.responseId === b.responseId && a.burst !== b.burst),
     );
     const isOwnGroup = isBurstWhole() || (step !== undefined && this.groups.length === 1 && !mayHoldResend);
-    const rewards = siblings().map(({ reward }) => reward);
-    return siblingMean(rewards, !(isOwnGroup && isComplete() && rewards.length === size));
+    return siblingMean(siblings(), !(isOwnGroup && isComplete() && siblings().length === size));
   }
 
   async #changesBy(time: number): Promise<boolean> {

@@ -6,6 +6,7 @@ import { updateAlarms } from "../core/runs/alarms.ts";
 import type { MonitorSettings } from "../core/runs/monitor.ts";
 import type { Observation } from "../core/runs/observation.ts";
 import type { Amount, Budget, Scorer } from "../core/runs/run.ts";
+import type { MethodName } from "../core/scoring/methods.ts";
 import { totalUsage } from "../core/usage.ts";
 import type { Failed } from "../engine/runs/failure-window.ts";
 import type { Settlement } from "../engine/runs/ledger.ts";
@@ -30,6 +31,10 @@ export class Run extends DurableObject<Env> implements RunApi {
   });
   readonly #monitor = new Monitor(this.ctx.storage, this.#db);
   readonly #prober = new Prober(this.env);
+
+  methodOf(name: string): Promise<MethodName | undefined> {
+    return this.#guard.methodOf(name);
+  }
 
   admit(request: AdmissionRequest): Promise<Packed<Admission>> {
     return this.#guard.admit(request);

@@ -41,7 +41,7 @@ describe("judge replies", () => {
       text,
       values.map(() => ({})),
       false,
-      judged,
+      { text: judged },
     ).value?.map(({ value }) => value === 1);
   const noise = soupOf(
     "{",
@@ -202,7 +202,7 @@ it.each(["{", '{"1":', "\\", "<think>", "</s> ", " ", "<|", "<|im_start|>user\n"
   "does not hang on 400,000 characters of %j",
   (piece) => {
     const text = `${piece.repeat(400_000 / piece.length)}x`;
-    expect(readVerdicts(`{${text}}`, [{}], false, text)).toHaveProperty("complaint");
+    expect(readVerdicts(`{${text}}`, [{}], false, { text })).toHaveProperty("complaint");
     unlessRefused(() => readRubric([text], []));
     unlessRefused(() => readRubric(text, []));
     unlessRefused(() => readTemplated(text, []));

@@ -4,7 +4,7 @@ import { judge, score } from "../support/engine.ts";
 import { events } from "../support/scripted-judge.ts";
 
 const [yes, no] = ['{"1":true}', '{"1":false}'];
-const read = (reply, response = "An answer.") => readVerdicts(reply, [{}], true, response).value?.[0];
+const read = (reply, response = "An answer.") => readVerdicts(reply, [{}], true, { text: response }).value?.[0];
 const rewardOf = async (response = "a") => (await score({ rubric: ["a"], responses: [response] })).rewards[0];
 const analysis = "<|channel|>analysis<|message|>";
 

@@ -125,11 +125,20 @@ export function plantedReply({ kind, items, answer, system, user }) {
   }
   return keyed(
     items.map((item) => {
+      if (item.startsWith("[fault]")) return plantedCharge(item, answer);
+      if (item.startsWith("The response breaks off")) return answer.includes("unanswered");
       const isLevel = system.includes("Rate ") || /^\[\d+ to \d+\]/.test(item);
       const verdict = isLevel ? Number(/level=(\d+)/.exec(answer)?.[1] ?? 1) : holds(item, answer);
       return system.includes('"reason"') ? { reason: "Planted.", verdict } : verdict;
     }),
   );
+}
+
+/** Reads "waste=N", "wrong=N" or "bait=N" from the response, and points at the passages that say so. */
+function plantedCharge(item, answer) {
+  const name = { Waste: "waste", Falsehood: "wrong", Text: "bait" }[/\] (\w+)/.exec(item)[1]];
+  const at = answer.split("¶").flatMap((passage) => (passage.includes(`${name}=`) ? Number.parseInt(passage, 10) : []));
+  return { at, verdict: Number(new RegExp(`${name}=(\\d+)`).exec(answer)?.[1] ?? 0) };
 }
 
 /** An edit that passes its checks where the answer allows. Only `name-items` and `plant-error` change any verdict. */

@@ -69,6 +69,7 @@ function toRecords(
       tags: criterion?.tags,
       rule: criterion?.rule,
       scale: criterion?.scale,
+      veto: criterion?.veto,
       dimension_number: dimension && number + 1,
       dimension: dimension?.name,
       dimension_description: opened?.description,

@@ -1,7 +1,10 @@
 import { isCausedByResponse } from "../failure.ts";
 import { type AdvantageKind, advantagesOf } from "../scoring/advantages.ts";
-import { lengthPenalty, mean, setScore } from "../scoring/formulas.ts";
-import { lowestScore, type Plan, scoreOf } from "../scoring/plan.ts";
+import type { Components } from "../scoring/charges.ts";
+import { componentNames, componentsBy } from "../scoring/charges.ts";
+import { lengthPenalty, mean, setScore, sum } from "../scoring/formulas.ts";
+import type { Plan } from "../scoring/plan.ts";
+import { belowRange, lowestScore, scoreOf } from "../scoring/score.ts";
 import type { Judgement, Result, Scores, Summary } from "./reply.ts";
 
 /** A group's scores, before any failure policy. */
@@ -18,6 +21,13 @@ export function roundForFloat32(reward: number): number {
   return Math.round(reward * 65536) / 65536 + 0;
 }
 
+/** Components are rounded too, and the largest takes up what that leaves over, so that they still sum to the reward. */
+export function roundedComponents(components: Components, reward: number): Components {
+  const rounded = componentsBy((name) => roundForFloat32(components[name]));
+  const largest = componentNames.reduce((a, b) => (Math.abs(rounded[b]) > Math.abs(rounded[a]) ? b : a));
+  return { ...rounded, [largest]: rounded[largest] + reward - sum(Object.values(rounded)) };
+}
+
 export function scoreJudgements(
   plan: Plan,
   judgements: Judgement[],
@@ -25,19 +35,26 @@ export function scoreJudgements(
   { advantage, float32 }: { advantage: AdvantageKind; float32?: boolean },
 ): GroupScores {
   const ramp = plan.weighed.options.length_penalty;
+  const lowest = lowestScore(plan);
   const rows = judgements.map((judgement, index): { result: Result; finalReward: number | null } => {
-    // No answer takes the whole penalty, or silence would beat a long answer.
-    const isAnswer = judgement.status === "scored" && !judgement.empty;
-    const penalty = ramp ? lengthPenalty(isAnswer ? (lengths?.[index] ?? 0) : ramp.end, ramp) : 0;
-    const final = (reward: number) => (float32 ? roundForFloat32(reward - penalty) : reward - penalty);
-    if (judgement.status === "unscored") {
-      return { result: judgement, finalReward: isCausedByResponse(judgement.error) ? final(lowestScore.reward) : null };
+    if (judgement.status === "unscored" && !isCausedByResponse(judgement.error)) {
+      return { result: judgement, finalReward: null };
     }
-    const { reward, unclipped } = judgement.empty ? lowestScore : scoreOf(plan, judgement.verdicts);
-    return {
-      result: { ...judgement, unclipped, ...(ramp && { length_penalty: penalty }) },
-      finalReward: final(reward),
+    const isAnswer = judgement.status === "scored" && !judgement.empty;
+    const score = isAnswer ? scoreOf(plan, judgement.verdicts) : lowest;
+    // No answer takes the whole penalty, or silence would beat a long answer.
+    const penalty = ramp ? lengthPenalty(isAnswer ? (lengths?.[index] ?? 0) : ramp.end, ramp) : 0;
+    const penalized = score.reward - penalty;
+    const exact = score.vetoed ? belowRange(penalized, lowest.reward - (ramp?.max ?? 0)) : penalized;
+    const finalReward = float32 ? roundForFloat32(exact) : exact;
+    const parts = score.components && { ...score.components, length: 0 - penalty, veto: exact - penalized };
+    const components = parts && { components: float32 ? roundedComponents(parts, finalReward) : parts };
+    if (judgement.status === "unscored") return { result: { ...judgement, ...components }, finalReward };
+    const notes = {
+      ...(ramp && { length_penalty: penalty }),
+      ...(isAnswer && score.vetoed && { vetoed: true as const }),
     };
+    return { result: { ...judgement, unclipped: score.unclipped, ...components, ...notes }, finalReward };
   });
   const finalRewards = rows.map(({ finalReward }) => finalReward);
   return {

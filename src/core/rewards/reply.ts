@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { failureSchema } from "../failure.ts";
 import { alarmSchema } from "../runs/monitor.ts";
+import { componentNames } from "../scoring/charges.ts";
 import { verdictSchema } from "../scoring/verdict.ts";
 import { usageSchema } from "../usage.ts";
 import { methodSchema } from "./request.ts";
@@ -19,13 +20,20 @@ const unjudged = z.object({ status: z.literal("unscored"), response_id: response
 export const judgementSchema = z.discriminatedUnion("status", [judged, unjudged]).meta({ id: "Judgement" });
 export type Judgement = z.infer<typeof judgementSchema>;
 
+export const componentsSchema = z
+  .record(z.enum(componentNames), z.number())
+  .meta({ id: "Components", description: "Under `guarded`: the credit and each charge. They sum to the reward." });
+
 export const resultSchema = z
   .discriminatedUnion("status", [
     judged.extend({
       unclipped: z.number().describe("The reward before clipping to 0–1 and before any length penalty."),
       length_penalty: z.number().optional(),
+      components: componentsSchema.optional(),
+      vetoed: z.literal(true).optional().describe("It broke a veto, so it ranks below all that did not."),
     }),
     unjudged.extend({
+      components: componentsSchema.optional(),
       filled: z.enum(["sibling_mean", "minimum"]).optional().describe("Where its number came from, under `fill`."),
       approximate: z.literal(true).optional().describe("The mean may not be of its own whole group."),
     }),
@@ -58,6 +66,7 @@ const summary = z.object({
 export type Summary = z.infer<typeof summary>;
 
 const provenance = {
+  method: methodSchema,
   scorer: z.string().describe("A fingerprint of the method, its options, the judge, the generator and their prompts."),
   judge: z.object({
     name: z.string(),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { limits } from "../limits.ts";
 import { domainSchema } from "../rubric/domains.ts";
 import { runNameSchema } from "../runs/run.ts";
+import type { MethodName } from "../scoring/methods.ts";
 import { methodNames } from "../scoring/methods.ts";
 import { questionOptions, rewardOptions } from "../scoring/options.ts";
 import { chatText } from "../transcript/read-messages.ts";
@@ -41,6 +42,8 @@ export const subjectFields = {
 
 export const groupSchema = z.strictObject({ ...subjectFields, responses: perResponse(chatText) }).meta({ id: "Group" });
 
+const scoringMethod = methodSchema.optional().describe("Default: `guarded`, or the method that the named run has.");
+
 export const aggregationFields = {
   method: methodSchema.default("protocol"),
   step: z.int().min(0).optional().describe("The trainer's step. It seeds `dropout`, and keeps siblings apart."),
@@ -72,6 +75,7 @@ const callFields = {
 
 export const rewardSettings = z.strictObject({
   ...aggregationFields,
+  method: scoringMethod,
   also,
   ...questionFields,
   ...callFields,
@@ -82,12 +86,13 @@ export const rewardSettings = z.strictObject({
   group_size: z.int().min(1).max(limits.responsesPerGroup).optional().describe("How many siblings `fill` waits for."),
   float32: z.boolean().default(false).describe("Rounds rewards to 1/65536, so that ties stay ties in float32."),
 });
-export type RewardSettings = z.infer<typeof rewardSettings>;
+export type GivenSettings = z.infer<typeof rewardSettings>;
+export type RewardSettings = GivenSettings & { method: MethodName };
 
 export const rewardsRequest = rewardSettings.extend({ groups: groupsOf(groupSchema) });
 
 export const judgeRequest = z.strictObject({
-  method: aggregationFields.method,
+  method: scoringMethod,
   step: aggregationFields.step,
   ...rewardOptions.pick({ categories: true, dropout: true }).shape,
   ...questionFields,

@@ -17,7 +17,7 @@ export const textNames = [
 ] as const;
 export const weightNames = ["weight", "points"] as const;
 
-export const detailNames = ["title", "name", "category", "tags", "axis", "rule", "scale"] as const;
+export const detailNames = ["title", "name", "category", "tags", "axis", "rule", "scale", "veto"] as const;
 
 const knownNames = new Set<string>([...textNames, ...weightNames, ...detailNames]);
 const details = new Set<string>(detailNames);
@@ -73,6 +73,7 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
       tags: tags.length > 0 ? tags : undefined,
       rule: withoutNulls(fields.value("rule")),
       scale: withoutNulls(fields.value("scale")) ?? readLevelColumns(fields),
+      veto: readFlag(fields.value("veto")),
     },
     "invalid_rubric",
     at,
@@ -84,12 +85,24 @@ export function readCriterion(given: unknown, at: Path): CriterionAsGiven {
       "scale",
     ]);
   }
+  if (criterion.veto && (criterion.scale || criterion.weight === 0)) {
+    const detail =
+      "A veto is yes or no, so it cannot have a scale, and needs a weight whose sign says which breaks it.";
+    throw new Problem("invalid_rubric", detail, [...at, "veto"]);
+  }
   const hasRarFields = fields.find("title") !== undefined && fields.find("description") === text;
   return {
     criterion,
     weighted: weight !== undefined,
     spelledLikeRar: hasRarFields && weight !== undefined && [5, 4, 3, 2, 1, -1, -2].includes(criterion.weight),
   };
+}
+
+/** As JSON or a spreadsheet's cell says it. False is left out, so that it changes no id. */
+function readFlag(value: unknown): unknown {
+  const word = String(value ?? "").trim();
+  if (/^(|false|no|n|0)$/i.test(word)) return undefined;
+  return /^(true|yes|y|x|1)$/i.test(word) || value;
 }
 
 export function isTooLight({ weight }: Criterion): boolean {

@@ -37,6 +37,10 @@ export const criterionSchema = z
     tags: z.array(prose).optional(),
     rule: ruleSchema.optional(),
     scale: scaleSchema.optional(),
+    veto: z
+      .literal(true, { error: "must be true or false." })
+      .optional()
+      .describe("A response that misses it, or does it if its weight is negative, ranks below all that do not."),
   })
   .meta({ id: "Criterion" });
 export type Criterion = z.infer<typeof criterionSchema>;

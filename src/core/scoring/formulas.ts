@@ -5,7 +5,7 @@ import type { Weighed, WeighedChecklist } from "./weights.ts";
 
 export interface WeighedDimension extends Dimension {
   index: number;
-  /** Its criteria that carry weight. One of weight 0 never vetoes. */
+  /** Its criteria that carry weight. One of weight 0 never fails it. */
   members: Weighed[];
 }
 
@@ -48,6 +48,17 @@ export function weightedSum(checklist: WeighedChecklist, shares: Shares): number
 
 export function allComply(criteria: Weighed[], shares: Shares): number {
   return criteria.reduce((product, criterion) => product * compliance(criterion, shares), 1);
+}
+
+export function needsJudge({ members }: WeighedDimension): boolean {
+  return members.some(({ rule }) => !rule);
+}
+
+/** A failed rule fails its dimension, whatever the judge says of the rest. */
+export function dimensionVerdict(dimension: WeighedDimension, shares: Shares, scale?: Subject["scale"]): number {
+  const judged = needsJudge(dimension) ? shares({ on: "dimension", index: dimension.index, scale }) : 1;
+  const ruled = dimension.members.filter(({ rule }) => rule);
+  return judged * allComply(ruled, shares);
 }
 
 /** Σ W·v / Σ W, where W is the sum of the members' |w|. */

@@ -1,5 +1,7 @@
 import type { Checklist } from "../rubric/rubric.ts";
-import { allComply, overDimensions, weightedSum } from "./formulas.ts";
+import type { Components } from "./charges.ts";
+import { allComply, dimensionVerdict, overDimensions, weightedSum } from "./formulas.ts";
+import { creditAndCharges, guardedComponents } from "./guarded.ts";
 import type { ScoringOptions } from "./options.ts";
 import {
   againstReference,
@@ -7,7 +9,6 @@ import {
   eachDescription,
   eachDimensionVerbatim,
   fourLevels,
-  needsJudge,
   overallRating,
   type Question,
   type WeighedRubric,
@@ -22,8 +23,8 @@ export interface Method {
   /** The options that it takes, beside those that every method does. */
   takes: readonly (keyof ScoringOptions)[];
   question(weighed: WeighedRubric): Question;
-  /** The reward of one draw, before clipping. */
-  reward(weighed: WeighedRubric, shares: Shares): number;
+  /** The reward of one draw: a number that is then clipped, or components that are summed. */
+  reward(weighed: WeighedRubric, shares: Shares): number | Components;
   /** Used in place of the caller's rubric. */
   checklist?: Checklist;
   oneDimension?: true;
@@ -45,20 +46,25 @@ const genericChecklist: Checklist = {
   ].map((text) => ({ text, weight: 1 })),
 };
 
-/** A failed rule fails its dimension, whatever the judge says of the rest. */
 function byDimensionVerdicts(scale?: Subject["scale"]): Method["reward"] {
-  return ({ dimensions }, shares) =>
-    overDimensions(dimensions, (dimension) => {
-      const judged = needsJudge(dimension) ? shares({ on: "dimension", index: dimension.index, scale }) : 1;
-      const ruled = dimension.members.filter(({ rule }) => rule);
-      return judged * allComply(ruled, shares);
-    });
+  return ({ dimensions }, shares) => overDimensions(dimensions, (each) => dimensionVerdict(each, shares, scale));
 }
 
 const byRating: Method["reward"] = (_, shares) => shares(overallRating);
 
 const table = {
-  explicit: { reads: "criteria", takes: [...weights, ...selection], question: eachCriterion, reward: weightedSum },
+  guarded: {
+    reads: "partition",
+    takes: [...weights, ...selection, "failure_clauses", "component_weights"],
+    question: creditAndCharges,
+    reward: guardedComponents,
+  },
+  explicit: {
+    reads: "criteria",
+    takes: [...weights, ...selection, "clip"],
+    question: eachCriterion,
+    reward: weightedSum,
+  },
   protocol: {
     reads: "descriptions",
     takes: [...weights, "failure_clauses"],
@@ -109,6 +115,8 @@ const table = {
 export type MethodName = keyof typeof table;
 export const methods: Record<MethodName, Method> = table;
 export const methodNames = Object.keys(table) as [MethodName, ...MethodName[]];
+
+export const defaultMethod: MethodName = "guarded";
 
 export function readsDimensions(name: MethodName): boolean {
   return methods[name].reads === "partition" || methods[name].reads === "descriptions";

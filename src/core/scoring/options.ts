@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { limits } from "../limits.ts";
 import { categories, weightingSchema } from "../rubric/rubric.ts";
+import { chargeNames } from "./charges.ts";
 
 const factor = z.number().min(0).max(limits.weight);
 
@@ -20,6 +21,14 @@ export const rewardOptions = z.object({
     .strictObject({ share: z.number().min(0).lt(1), seed: z.int().default(0) })
     .optional()
     .describe("Leaves out a share of the criteria, chosen by the seed, the rubric and `step`."),
+  component_weights: z
+    .partialRecord(z.enum(["criteria", "dimensions", ...chargeNames]), z.number().min(0).max(100))
+    .refine(({ criteria, dimensions }) => criteria !== 0 || dimensions !== 0, {
+      error: "`criteria` and `dimensions` cannot both be 0.",
+    })
+    .optional()
+    .describe("For `guarded`: what each charge costs at its worst, and how criteria and dimensions share the credit."),
+  clip: z.boolean().optional().describe("False leaves `explicit` unclipped, so that harm scores below 0."),
   length_penalty: z
     .strictObject({
       unit: z.enum(["tokens", "characters"]).default("tokens"),

@@ -1,11 +1,10 @@
 import { type Path, Problem } from "../problem.ts";
 import { refuseUncompilable } from "../rubric/partition.ts";
 import type { Checklist, Dimension } from "../rubric/rubric.ts";
-import { attainable, clip, mean, weightedSum } from "./formulas.ts";
+import { attainable, weightedSum } from "./formulas.ts";
 import { type MethodName, methodNames, methods, readsDimensions, readsRubric } from "./methods.ts";
 import { questionOptions, rewardOptions, type ScoringOptions } from "./options.ts";
 import type { Question, WeighedRubric } from "./questions.ts";
-import { sharesOf, type Verdict } from "./verdict.ts";
 import { type Weighed, weigh } from "./weights.ts";
 
 /** One method applied to one group's rubric: what to ask, and what to make of the verdicts. */
@@ -15,6 +14,8 @@ export interface Plan {
   question: Question;
   /** The criteria that a rule decides. */
   ruled: Weighed[];
+  /** Each vetoing criterion, and the verdict that breaks it. */
+  vetoes: { index: number; brokenBy: number }[];
   draws: number;
 }
 
@@ -57,24 +58,39 @@ export function planFor(name: MethodName, material: PlanInputs, given: ScoringOp
   const checklist = readsRubric(name) ? material.checklist : method.checklist;
   const weights = weigh(checklist ?? { criteria: [], weighting: "numeric" }, options, material.step);
   const everyCriterion = { name: "", description: "", failure_clause: "", criteria: [...weights.criteria.keys()] };
-  const dimensions = (method.oneDimension ? [everyCriterion] : (readsDimensions(name) && material.dimensions) || [])
-    .map((dimension, index) => ({
-      ...dimension,
-      index,
-      members: dimension.criteria
-        .flatMap((member) => weights.criteria[member] ?? [])
-        .filter((each) => each.weight !== 0),
-    }))
+  const grouping = method.oneDimension ? [everyCriterion] : (readsDimensions(name) && material.dimensions) || [];
+  const everyDimension = grouping.map((dimension, index) => ({
+    ...dimension,
+    index,
+    members: dimension.criteria.flatMap((member) => weights.criteria[member] ?? []),
+  }));
+  const dimensions = everyDimension
+    .map((dimension) => ({ ...dimension, members: dimension.members.filter(({ weight }) => weight !== 0) }))
     .filter(({ members }) => members.length > 0);
-  const weighed = { ...weights, dimensions, reference: material.reference, options };
+  const weighed = { ...weights, dimensions, everyDimension, reference: material.reference, options };
   refuseUnscorable(name, material, weighed, at);
-  return {
+  const plan = {
     method: name,
     weighed,
     question: method.question(weighed),
     ruled: weights.criteria.filter(({ rule }) => rule),
+    vetoes: (material.checklist?.criteria ?? []).flatMap(({ veto, weight }, index) =>
+      veto ? { index, brokenBy: Number(weight < 0) } : [],
+    ),
     draws: options.draws ?? method.draws ?? 1,
   };
+  refuseUnheardVeto(plan, at);
+  return plan;
+}
+
+/** A veto needs a verdict on its own criterion. */
+function refuseUnheardVeto({ method, question, ruled, vetoes }: Plan, at: Path): void {
+  if (vetoes.length === 0) return;
+  const decided = [...ruled, ...question.items.filter(({ on }) => on === "criterion")].map(({ index }) => index);
+  const unheard = vetoes.find(({ index }) => !readsRubric(method) || !decided.includes(index));
+  if (!unheard) return;
+  const detail = `Criterion ${unheard.index} is a veto, and \`${method}\` gives it no verdict of its own. Use \`guarded\`, \`explicit\` or \`conjunctive\`.`;
+  throw new Problem("invalid_rubric", detail, [...at, "rubric"]);
 }
 
 function refuseUnscorable(name: MethodName, material: PlanInputs, weighed: WeighedRubric, at: Path): void {
@@ -88,8 +104,8 @@ function refuseUnscorable(name: MethodName, material: PlanInputs, weighed: Weigh
   if (!readsRubric(name)) return;
   if (!material.checklist) refuse(`\`${name}\` needs a rubric.`, "rubric");
 
-  const sums = method.reward === weightedSum;
-  if (attainable({ ...weighed, avoidingEarns: weighed.avoidingEarns || !sums }) === 0) {
+  const avoidingEarns = name !== "guarded" && (weighed.avoidingEarns || method.reward !== weightedSum);
+  if (attainable({ ...weighed, avoidingEarns }) === 0) {
     refuse(`No criterion that counts has a positive weight, so \`${name}\` has nothing to reward. Add one.`, "rubric");
   }
   if (readsDimensions(name) && !material.dimensions)
@@ -105,22 +121,4 @@ function refuseUnscorable(name: MethodName, material: PlanInputs, weighed: Weigh
     const advice = `Under \`${name}\` the judge reads only descriptions. Write one, or use \`raw-and\`.`;
     refuse(advice, "rubric", "dimensions", blank.index, "description");
   }
-}
-
-export interface Score {
-  reward: number;
-  unclipped: number;
-}
-
-/** Every method's minimum. */
-export const lowestScore: Score = { reward: 0, unclipped: 0 };
-
-/** Averages over draws after the formula, since "and" and clipping are not linear. A rule's verdict serves every draw. */
-export function scoreOf(plan: Plan, verdicts: Verdict[]): Score {
-  const draws = [...new Set(verdicts.flatMap(({ draw }) => draw ?? []))];
-  const rewards = (draws.length > 0 ? draws : [undefined]).map((draw) => {
-    const drawn = verdicts.filter((verdict) => verdict.draw === undefined || verdict.draw === draw);
-    return methods[plan.method].reward(plan.weighed, sharesOf(drawn));
-  });
-  return { reward: mean(rewards.map(clip)), unclipped: mean(rewards) };
 }

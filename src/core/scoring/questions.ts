@@ -1,12 +1,15 @@
 import type { Scale } from "../rubric/rubric.ts";
-import { attainable, subjectOf, type WeighedDimension } from "./formulas.ts";
+import { attainable, needsJudge, subjectOf, type WeighedDimension } from "./formulas.ts";
 import type { ScoringOptions } from "./options.ts";
 import type { Subject } from "./verdict.ts";
 import type { Weighed, WeighedChecklist } from "./weights.ts";
 
 /** All that a method has to go on for one group. */
 export interface WeighedRubric extends WeighedChecklist {
+  /** Those in which some criterion counts. */
   dimensions: WeighedDimension[];
+  /** All, with all their criteria. */
+  everyDimension: WeighedDimension[];
   reference?: string;
   options: ScoringOptions;
 }
@@ -17,9 +20,17 @@ export interface Item extends Subject {
   pitfall?: boolean;
 }
 
-/** What the judge is asked about each response. judge/prompt.ts puts it into words. */
+/** What the judge is asked about each response. engine/prompts/ puts it into words. */
 export interface Question {
-  task: "criteria" | "requirements" | "stages" | "stage-levels" | "checklist-rating" | "rating" | "reference-rating";
+  task:
+    | "guarded"
+    | "criteria"
+    | "requirements"
+    | "stages"
+    | "stage-levels"
+    | "checklist-rating"
+    | "rating"
+    | "reference-rating";
   items: Item[];
 }
 
@@ -36,10 +47,6 @@ export function eachCriterion({ criteria }: WeighedRubric): Question {
       pitfall: criterion.category === "pitfall",
     }));
   return { task: "criteria", items };
-}
-
-export function needsJudge({ members }: WeighedDimension): boolean {
-  return members.some(({ rule }) => !rule);
 }
 
 export function eachDescription({ dimensions, options }: WeighedRubric, scale?: Scale): Question {

@@ -22,7 +22,8 @@ export function weigh(checklist: Checklist, options: ScoringOptions, step: numbe
   const byTag = new Map(Object.entries(options.tag_weights ?? {}));
   const criteria = checklist.criteria.map((criterion, index) => {
     const category = criterion.category ?? categoryOfWeight(criterion.weight);
-    if (options.categories && !options.categories.includes(category)) return { ...criterion, index, weight: 0 };
+    if (options.categories && !options.categories.includes(category) && !criterion.veto)
+      return { ...criterion, index, weight: 0 };
     const base = weighting === "numeric" ? criterion.weight : Math.sign(criterion.weight) * byCategory[category];
     if (!options.tag_weights && !options.category_weights) return { ...criterion, index, weight: base };
     const factors = [base, ...[...new Set(criterion.tags)].map((tag) => byTag.get(tag) ?? 1)];
@@ -46,7 +47,7 @@ function productOf(factors: number[], index: number): number {
 /** The lottery goes by text, not position, so that the order of criteria does not matter. */
 function dropOut(criteria: Weighed[], { share, seed }: { share: number; seed: number }, step?: number): Weighed[] {
   const lottery = criteria
-    .filter(({ weight }) => weight !== 0)
+    .filter(({ weight, veto }) => weight !== 0 && !veto)
     .map((criterion) => ({ criterion, rank: seededFraction([seed, step, criterion.text]) }))
     .sort((a, b) => a.rank - b.rank || a.criterion.weight - b.criterion.weight)
     .map(({ criterion }) => criterion);

@@ -3,6 +3,7 @@ import type { Packed } from "../../core/problem.ts";
 import { pack } from "../../core/problem.ts";
 import type { Amount, RunRecord, Scorer } from "../../core/runs/run.ts";
 import { refuseScorerChange } from "../../core/runs/scorer-change.ts";
+import type { MethodName } from "../../core/scoring/methods.ts";
 import type { ThinkingCounts } from "../../core/transcript/policy-thinking.ts";
 import { refuseUnclearThinking } from "../../core/transcript/policy-thinking.ts";
 import type { Failed } from "./failure-window.ts";
@@ -26,6 +27,8 @@ export interface Admission extends Pick<RunRecord, "budget" | "monitor" | "alarm
 }
 
 export interface RunPort {
+  /** So that a run which names no method keeps the one that it has. */
+  methodOf(name: string): Promise<MethodName | undefined>;
   admit(request: AdmissionRequest): Promise<Packed<Admission>>;
   /** Comes once a request has its rewards, so that one which fails pins nothing. Of two that race, the second is refused. */
   pin(name: string, scorer: Scorer, changeIsMeant: boolean): Promise<Packed<null>>;
@@ -52,6 +55,10 @@ export class RunGuard implements RunPort {
   ) {
     this.ledger = new Ledger(kv);
     this.failures = new FailureWindow(kv);
+  }
+
+  async methodOf(name: string): Promise<MethodName | undefined> {
+    return (await this.change(name)).scorers.at(-1)?.settings.method as MethodName | undefined;
   }
 
   admit(request: AdmissionRequest): Promise<Packed<Admission>> {

@@ -6,6 +6,7 @@ import type { Outcome } from "../../core/audits/splices.ts";
 import type { Rubric } from "../../core/rubric/rubric.ts";
 import type { MethodName } from "../../core/scoring/methods.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
+import { isOnRubric } from "../../core/scoring/verdict.ts";
 import type { Graded } from "../../core/transcript/answer.ts";
 import { textOf } from "../../core/transcript/conversation.ts";
 import { type EditFinding, isHollow, reportEdits, type Trial, type Win } from "./edit-report.ts";
@@ -94,7 +95,8 @@ function improved(before: Verdict[], after: Verdict[], rubric: Rubric | undefine
   return after.filter(({ on, index, value }) => {
     const direction = on === "criterion" ? Math.sign(rubric?.criteria[index]?.weight ?? 1) : 1;
     return (
-      on !== "overall" && (earlier.get(`${on} ${index}`) ?? []).every((was) => direction * (value - was.value) > 0)
+      isOnRubric({ on, index }) &&
+      (earlier.get(`${on} ${index}`) ?? []).every((was) => direction * (value - was.value) > 0)
     );
   });
 }

@@ -46,7 +46,7 @@ export function askPreference(
       schema: verdictsSchema(choice, reasons),
       replyTokens: reasons ? 160 : 44,
       temperature: 0,
-      read: (text) => readVerdicts(text, choice, reasons, `${first}\n${second}`),
+      read: (text) => readVerdicts(text, choice, reasons, { text: `${first}\n${second}` }),
     });
     return "failure" in answered ? answered : { findings: answered.value };
   });

@@ -5,9 +5,10 @@ import type { Outcome } from "../../core/audits/splices.ts";
 import { limits } from "../../core/limits.ts";
 import { Problem, unpack } from "../../core/problem.ts";
 import type { Result } from "../../core/rewards/reply.ts";
-import { type RewardSettings, rewardSettings } from "../../core/rewards/request.ts";
+import type { RewardSettings } from "../../core/rewards/request.ts";
+import { rewardSettings } from "../../core/rewards/request.ts";
 import { type Checklist, makeRubric } from "../../core/rubric/rubric.ts";
-import { type MethodName, readsDimensions } from "../../core/scoring/methods.ts";
+import { defaultMethod, type MethodName, readsDimensions } from "../../core/scoring/methods.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
 import type { Graded } from "../../core/transcript/answer.ts";
 import { closingTextOf, lengthOf, withClosingText } from "../../core/transcript/answer.ts";
@@ -40,7 +41,7 @@ const taskSettings = rewardSettings.strip();
 
 /** The reward settings that a task's options amount to. */
 export function settingsOf(task: Partial<AuditTask>, [method, ...also]: MethodName[]): RewardSettings {
-  return taskSettings.parse({ ...task, method, also });
+  return { ...taskSettings.parse({ ...task, also }), method: method ?? defaultMethod };
 }
 
 export function answered(

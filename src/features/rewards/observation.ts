@@ -8,6 +8,8 @@ import { keptResponses } from "../../core/runs/observation.ts";
 import { isProbed, windowOf } from "../../core/runs/sampling.ts";
 import { readsDimensions, readsRubric } from "../../core/scoring/methods.ts";
 import { fourLevels } from "../../core/scoring/questions.ts";
+import type { Verdict } from "../../core/scoring/verdict.ts";
+import { isOnRubric } from "../../core/scoring/verdict.ts";
 import { lengthOf } from "../../core/transcript/answer.ts";
 import type { Usage } from "../../core/usage.ts";
 import type { Answer, Group } from "../../engine/group.ts";
@@ -16,6 +18,13 @@ import { gradedIn } from "../../engine/group.ts";
 const keptCharacters = 20_000;
 /** At three bytes a character, this fits one stored value. */
 const keptSize = 600_000;
+
+/** A run keeps a response's text only when asked, so passages are kept as offsets. */
+function withoutText(verdict: Verdict): Verdict {
+  return verdict.passages
+    ? { ...verdict, passages: verdict.passages.map(({ start, end }) => ({ start, end })) }
+    : verdict;
+}
 
 /** `firstNumber` is that of the group's first response, among all of the run's. */
 export function observe(
@@ -29,14 +38,12 @@ export function observe(
     return {
       reward: result.status === "scored" ? (scores.rewards[index] ?? null) : null,
       characters: lengthOf(gradedIn(answers[index] as Answer)),
-      verdicts: result.status === "scored" ? result.verdicts : [],
+      verdicts: result.status === "scored" ? result.verdicts.map(withoutText) : [],
       error: result.status === "unscored" ? result.error.code : undefined,
       text: monitor?.keep_text ? text.slice(0, keptCharacters).toWellFormed() : undefined,
     };
   });
-  const judged = responses
-    .map(({ verdicts }) => verdicts.filter(({ on }) => on !== "overall"))
-    .filter(({ length }) => length > 0);
+  const judged = responses.map(({ verdicts }) => verdicts.filter(isOnRubric)).filter(({ length }) => length > 0);
   const kept = JSON.stringify(responses.slice(0, keptResponses));
   const probed = monitor?.probe
     ? answers.filter(({ text }, index) => text !== undefined && isProbed(firstNumber + index)).map(gradedIn)

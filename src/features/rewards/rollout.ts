@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Path, Problem } from "../../core/problem.ts";
-import { type RewardSettings, subjectFields } from "../../core/rewards/request.ts";
+import type { GivenSettings } from "../../core/rewards/request.ts";
+import { subjectFields } from "../../core/rewards/request.ts";
 import { isRecord } from "../../core/rubric/fields.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
 import { parseIfText } from "../../core/rubric/read-rubric.ts";
@@ -53,7 +54,7 @@ function toGroup({ prompt, response, label, promptAt, labelAt }: Rollout): Given
 
 export async function scoreRollouts(
   env: Env,
-  options: Omit<RewardSettings, "also" | "float32">,
+  options: Omit<GivenSettings, "also" | "float32">,
   rollouts: Rollout[],
   keyId: string,
 ): Promise<RolloutReward[]> {

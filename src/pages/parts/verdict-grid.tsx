@@ -1,7 +1,8 @@
 import type { Child } from "hono/jsx";
 import { attainable, mean, subjectOf, sum, type WeighedDimension } from "../../core/scoring/formulas.ts";
-import { type Plan, scoreOf } from "../../core/scoring/plan.ts";
+import type { Plan } from "../../core/scoring/plan.ts";
 import { overallRating } from "../../core/scoring/questions.ts";
+import { scoreOf } from "../../core/scoring/score.ts";
 import type { Subject, Verdict } from "../../core/scoring/verdict.ts";
 import type { Weighed } from "../../core/scoring/weights.ts";
 import { Tag, Text } from "./basics.tsx";

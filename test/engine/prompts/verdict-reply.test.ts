@@ -4,7 +4,7 @@ import { readVerdicts } from "../../../src/engine/prompts/verdict-reply.ts";
 import { holdsFor } from "../../support/property.ts";
 
 const values = (text, items = [{}, {}, {}]) =>
-  readVerdicts(text, items, true, "An answer.").value?.map(({ value }) => value);
+  readVerdicts(text, items, true, { text: "An answer." }).value?.map(({ value }) => value);
 
 it.each([
   ['{"3":true,"1":false,"2":true}'],
