@@ -5,10 +5,10 @@ import {
   auditRowSchema,
   auditSchema,
   auditTaskSchema,
-  rowProblemsSchema,
 } from "../core/audits/audit.ts";
 import { limits } from "../core/limits.ts";
-import { budgetSchema } from "../core/runs/run.ts";
+import { budgetSchema, resumeSchema } from "../core/runs/run.ts";
+import { rowProblemsSchema } from "../core/sets/job.ts";
 import {
   addRows,
   auditedRows,
@@ -58,9 +58,7 @@ export const routes = {
     path: "/v1/audits/{id}/start",
     scope: "write",
     summary: "Start an audit whose rows have arrived, or take up its failed and unfinished rows",
-    body: z.strictObject({
-      budget: budgetSchema.optional().describe("Replaces its budget. What it has spent still counts."),
-    }),
+    body: resumeSchema,
     reply: auditDetailSchema,
     handle: ({ env, id, body }) => startAudit(env, id, body.budget),
   }),

@@ -8,7 +8,7 @@ export const problemSchema = z
     title: z.string(),
     status: z.int(),
     detail: z.string().describe("The cause, and what to do."),
-    code: z.enum(Object.keys(catalogue) as [ProblemCode, ...ProblemCode[]]),
+    code: z.enum(Object.keys(catalogue) as ProblemCode[]),
     retryable: z.boolean().describe("Whether the same request may succeed later."),
     pointer: z.string().optional().describe("A JSON pointer to the field at fault."),
   })
@@ -18,7 +18,7 @@ export type ProblemBody = z.infer<typeof problemSchema>;
 /** An unexpected error's own text goes to the log, never to the caller. */
 export function toProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  const seeLog = `The service's log has the cause, under ${requestId()}.`;
+  const seeLog = `The service's log has the cause, under ${requestId.getStore()}.`;
   log("internal_error", { error: describeError(error) });
   if (isStorageFault(error))
     return new Problem("storage_unavailable", `\`rubricate status\` shows whether it is full. ${seeLog}`);

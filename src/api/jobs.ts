@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { budgetSchema } from "../core/runs/run.ts";
+import { budgetSchema, resumeSchema } from "../core/runs/run.ts";
 import { jobDetailSchema, jobSchema, jobTaskSchema } from "../core/sets/job.ts";
 import { cancelJob, describeJob, retryJob, startJob, viewOfJob } from "../features/jobs/manage.ts";
 import { listJobs } from "../store/jobs.ts";
@@ -48,9 +48,7 @@ export const routes = {
     path: "/v1/jobs/{id}/retry",
     scope: "write",
     summary: "Take up a job's failed and unfinished rows",
-    body: z.strictObject({
-      budget: budgetSchema.optional().describe("Replaces its budget. What it has spent still counts."),
-    }),
+    body: resumeSchema,
     reply: jobDetailSchema,
     handle: ({ env, id, body }) => retryJob(env, id, body.budget),
   }),

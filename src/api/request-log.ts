@@ -1,6 +1,6 @@
 import { routePath } from "hono/route";
 import type { MiddlewareHandler } from "hono/types";
-import { inRequest, log } from "../core/log.ts";
+import { log, requestId } from "../core/log.ts";
 import { Problem } from "../core/problem.ts";
 import type { Env } from "../features/env.ts";
 
@@ -11,7 +11,7 @@ import type { Env } from "../features/env.ts";
 export const logRequests: MiddlewareHandler<{ Bindings: Env }> = async (c, next) => {
   const id = crypto.randomUUID();
   const started = Date.now();
-  await inRequest(id, async () => {
+  await requestId.run(id, async () => {
     await next();
     c.header("x-request-id", id);
     const { status } = c.res;

@@ -80,16 +80,16 @@ async function answer(c: Context<{ Bindings: Env }>, route: Route, key: ApiKey):
   const bytes = route.body ? await readBytes(c) : new ArrayBuffer(0);
   return holdRead(c.env, c.req.raw, bytes.byteLength, () =>
     route.handle({
-      env: c.env,
-      db: openDatabase(c.env),
-      request: c.req.raw,
-      keyId: key.id,
-      mayWrite: allows(key.scopes, "write"),
+      ...callerOf(c, key),
       body: route.body && validate(route.body, parseJson(bytes), "invalid_request"),
       query,
       id: c.req.param("id") ?? "",
     }),
   );
+}
+
+export function callerOf({ env, req }: Context, { id, scopes }: ApiKey) {
+  return { env, db: openDatabase(env), request: req.raw, keyId: id, mayWrite: allows(scopes, "write") };
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });

@@ -61,9 +61,9 @@ export const routes = {
         domain: body.domain,
       };
       const written = await generateRubric(env, request, context);
-      const compiled = body.compile ? await compileRubric(env, written.record, body, context) : undefined;
+      const compiled = body.compile ? await compileRubric(env, written.value, body, context) : undefined;
       const usage = totalUsage([written.usage, ...(compiled ? [compiled.usage] : [])]);
-      return { ...viewOf((compiled ?? written).record), usage, warnings: generatorWarnings(env) };
+      return { ...viewOf((compiled ?? written).value), usage, warnings: generatorWarnings(env) };
     },
   }),
 
@@ -81,13 +81,9 @@ export const routes = {
     }),
     reply: madeSchema,
     async handle({ env, db, keyId, id, body }) {
-      const { record, usage } = await compileRubric(
-        env,
-        await requireRubric(db, id),
-        body,
-        contextFor(keyId, body.deadline_s),
-      );
-      return { ...viewOf(record), usage, warnings: generatorWarnings(env) };
+      const context = contextFor(keyId, body.deadline_s);
+      const { value, usage } = await compileRubric(env, await requireRubric(db, id), body, context);
+      return { ...viewOf(value), usage, warnings: generatorWarnings(env) };
     },
   }),
 

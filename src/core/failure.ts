@@ -20,7 +20,7 @@ export type FailureCode = keyof typeof triesAllowed;
 
 export const failureSchema = z
   .object({
-    code: z.enum(Object.keys(triesAllowed) as [FailureCode, ...FailureCode[]]),
+    code: z.enum(Object.keys(triesAllowed) as FailureCode[]),
     message: z.string(),
   })
   .meta({ id: "Failure" });

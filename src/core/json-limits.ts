@@ -24,9 +24,13 @@ export function refuseHugeJson(text: string, at?: Path): void {
 
 function afterString(text: string, start: number): number {
   for (let quote = text.indexOf('"', start); quote >= 0; quote = text.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (text[quote - 1 - backslashes] === "\\") backslashes += 1;
-    if (backslashes % 2 === 0) return quote + 1;
+    if (!isEscaped(text, quote)) return quote + 1;
   }
   return text.length;
+}
+
+export function isEscaped(text: string, at: number): boolean {
+  let backslashes = 0;
+  while (text[at - backslashes - 1] === "\\") backslashes += 1;
+  return backslashes % 2 === 1;
 }

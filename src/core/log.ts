@@ -1,19 +1,11 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 
-const request = new AsyncLocalStorage<string | undefined>();
-
-/** Lines that are logged during the work, or by what it starts, carry this id. */
-export function inRequest<T>(id: string | undefined, work: () => T): T {
-  return request.run(id, work);
-}
-
-export function requestId(): string | undefined {
-  return request.getStore();
-}
+/** Lines that are logged during a request, or by what it starts, carry its id. */
+export const requestId = new AsyncLocalStorage<string>();
 
 /** One line of JSON. Callers pass ids, codes and counts, never a key or a user's text. */
 export function log(event: string, fields: Record<string, string | number | undefined> = {}): void {
-  console.log(JSON.stringify({ time: new Date().toISOString(), event, request_id: requestId(), ...fields }));
+  console.log(JSON.stringify({ time: new Date().toISOString(), event, request_id: requestId.getStore(), ...fields }));
 }
 
 /** Drizzle's messages quote a query's parameters, which hold users' text, so only the database's own is kept. */

@@ -30,3 +30,5 @@ export function byPayer(rows: UsageRow[]): UsageRow[] {
   }
   return [...sums.values()];
 }
+
+export const callsIn = (usage: Usage): number => usage.judge_calls + usage.generator_calls;

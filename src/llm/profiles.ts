@@ -54,7 +54,7 @@ const table = {
 
 export type ProfileName = keyof typeof table;
 export const profiles: Record<ProfileName, Profile> = table;
-export const profileNames = Object.keys(table) as [ProfileName, ...ProfileName[]];
+export const profileNames = Object.keys(table) as ProfileName[];
 
 export function guessProfile(url: URL, model: string): ProfileName {
   const name = profileNames.find((each) => profiles[each].host?.test(url.host)) ?? "standard";

@@ -1,3 +1,4 @@
+import { isEscaped } from "../core/json-limits.ts";
 import { type ThinkingMarkers, thinkingMarkers } from "../core/transcript/thinking-markers.ts";
 
 const families = Object.values(thinkingMarkers);
@@ -43,10 +44,4 @@ function blankLastObject(text: string): string {
     if (character === "{" && --depth === 0) return text.slice(0, at).padEnd(end) + text.slice(end);
   }
   return text;
-}
-
-function isEscaped(text: string, at: number): boolean {
-  let backslashes = 0;
-  while (text[at - backslashes - 1] === "\\") backslashes += 1;
-  return backslashes % 2 === 1;
 }

@@ -6,7 +6,7 @@ import { updateAlarms } from "../core/runs/alarms.ts";
 import type { MonitorSettings } from "../core/runs/monitor.ts";
 import type { Observation } from "../core/runs/observation.ts";
 import type { Amount, Budget, Scorer } from "../core/runs/run.ts";
-import { totalUsage } from "../core/usage.ts";
+import { callsIn, totalUsage } from "../core/usage.ts";
 import type { Failed } from "../engine/runs/failure-window.ts";
 import type { Settlement } from "../engine/runs/ledger.ts";
 import type { Admission, AdmissionRequest } from "../engine/runs/run-guard.ts";
@@ -79,8 +79,8 @@ export class Run extends DurableObject<Env> implements RunApi {
 
   async #chargeUsage(name: string): Promise<void> {
     const spent = totalUsage(await listUsage(this.#db, name));
-    const { judge_calls, generator_calls, input_tokens, output_tokens, cost } = spent;
-    this.#guard.ledger.raiseTo({ calls: judge_calls + generator_calls, tokens: input_tokens + output_tokens, cost });
+    const { input_tokens, output_tokens, cost } = spent;
+    this.#guard.ledger.raiseTo({ calls: callsIn(spent), tokens: input_tokens + output_tokens, cost });
   }
 
   async setMonitor(name: string, changes: MonitorSettings): Promise<void> {

@@ -1,15 +1,12 @@
 import { Hono } from "hono";
-import type { z } from "zod";
 import { api } from "../api/routes.ts";
-import type { jobSchema } from "../core/sets/job.ts";
+import type { Job } from "../core/sets/job.ts";
 import { Heading, Progress, Status } from "./parts/basics.tsx";
 import { callApi, formOf, type PageContext, type PageEnv } from "./parts/context.ts";
 import { count, day } from "./parts/format.ts";
 import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
 import { budgetIn, WorkRecord, WorkState } from "./parts/work.tsx";
-
-type Job = z.infer<typeof jobSchema>;
 
 export const jobPages = new Hono<PageEnv>()
   .get("/:id", jobPage)

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { OpenApiDocument } from "../api/openapi.ts";
 import { catalogue } from "../core/problem.ts";
-import { Heading, Prose } from "./parts/basics.tsx";
+import { Disclosure, Heading, Prose } from "./parts/basics.tsx";
 import type { PageContext } from "./parts/context.ts";
 import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
@@ -145,15 +145,9 @@ export function referencePage(c: PageContext, { info, paths = {}, components }: 
       <h2>Shapes</h2>
       <div class="items">
         {Object.entries((components?.schemas ?? {}) as Record<string, Schema>).map(([name, schema]) => (
-          <details class="item">
-            <summary>
-              <span class="title">{name}</span>
-            </summary>
-            {/* A link to something inside a closed section opens it. */}
-            <div class="stack" id={name}>
-              <Fields schema={schema} />
-            </div>
-          </details>
+          <Disclosure title={name} id={name}>
+            <Fields schema={schema} />
+          </Disclosure>
         ))}
       </div>
       <h2>Errors</h2>

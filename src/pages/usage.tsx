@@ -7,12 +7,13 @@ import { callApi, may, type PageEnv } from "./parts/context.ts";
 import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
 import { usageFigures, usageMeasures } from "./parts/usage-figures.ts";
+import { runPath } from "./runs/run.tsx";
 
 /** Jobs, audits and the demo spend under names with a colon, which no run's name has. */
 function spender(run: string): Child {
   const [kind, id] = run.split(":");
   if (run === "") return <span class="muted">No run</span>;
-  if (id === undefined) return <a href={`/runs/${encodeURIComponent(run)}`}>{run}</a>;
+  if (id === undefined) return <a href={runPath(run)}>{run}</a>;
   return kind === "demo" ? `The demo, ${id}` : <a href={`/${id.startsWith("job_") ? "jobs" : "audits"}/${id}`}>{id}</a>;
 }
 

@@ -30,7 +30,7 @@ const inOrder: SQLiteTable[] = [
 export const columnsByTable: Record<string, string[]> = Object.fromEntries(
   inOrder.map((table) => [getTableName(table), Object.keys(getTableColumns(table))]),
 );
-const tableNames = Object.keys(columnsByTable) as [string, ...string[]];
+const tableNames = Object.keys(columnsByTable);
 export const tableNameSchema = z.enum(tableNames);
 
 /** One row, with a column for each table. A statement for each would cost a query for each. */

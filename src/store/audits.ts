@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, gte, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
+import { and, desc, eq, gt, gte, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
 import type { AuditedAnswer, Finding } from "../core/audits/audit.ts";
 import type { Outcome } from "../core/audits/splices.ts";
 import { Problem, type ProblemData } from "../core/problem.ts";
@@ -65,9 +65,7 @@ export async function countAnswers(db: Database, id: string): Promise<number> {
 /** Sets an audit running over every row that is not done, those that failed included. */
 export async function reopenAudit(db: Database, id: string): Promise<void> {
   const own = eq(auditRows.audit_id, id);
-  const [total, done] = [own, and(own, isNotNull(auditRows.found))].map(
-    (where) => sql`(${db.select({ rows: count() }).from(auditRows).where(where)})`,
-  );
+  const [total, done] = [own, and(own, isNotNull(auditRows.found))].map((where) => db.$count(auditRows, where));
   await db.batch([
     db
       .update(auditRows)

@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { chunk } from "simple-statistics";
 
 export type Database = DrizzleD1Database;
 export type Statement = BatchItem<"sqlite">;
@@ -25,8 +26,5 @@ export function isAmong(column: SQLiteColumn, values: (string | number)[]): SQL 
 
 /** Splits rows so that each insert stays within D1's 100 parameters. */
 export function insertable<Row>(rows: Row[], columns: number): Row[][] {
-  const size = Math.floor(100 / columns);
-  return Array.from({ length: Math.ceil(rows.length / size) }, (_, chunk) =>
-    rows.slice(chunk * size, (chunk + 1) * size),
-  );
+  return chunk(rows, Math.floor(100 / columns));
 }

@@ -1,18 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { newId } from "../core/hash.ts";
 import type { Database } from "./database.ts";
 import { keys, type Scope } from "./tables.ts";
 
 export type KeyRecord = Omit<typeof keys.$inferSelect, "hash">;
 
-const columns = {
-  id: keys.id,
-  name: keys.name,
-  scopes: keys.scopes,
-  created_at: keys.created_at,
-  revoked_at: keys.revoked_at,
-};
+const { hash: _, ...columns } = getTableColumns(keys);
 
 /** Hex only: a key goes into URLs as a Basic password, and OpenRLHF splits its URL on commas. */
 export function newSecret(): string {

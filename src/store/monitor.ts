@@ -1,6 +1,6 @@
 import { and, count, desc, eq, gte, type SQL, sql } from "drizzle-orm";
 import { type Constants, together } from "../core/runs/constants.ts";
-import { plus, type Totals } from "../core/runs/totals.ts";
+import { merged, type Totals } from "../core/runs/totals.ts";
 import type { MethodName } from "../core/scoring/methods.ts";
 import { atomically, type Database, insertable, isAmong } from "./database.ts";
 import { runGroups, runRubrics, runSteps } from "./tables.ts";
@@ -28,6 +28,7 @@ export interface Sums {
 /** Adds entries to what is stored, which holds still because only the run's own object writes its rows. */
 export async function sumsWith(db: Database, run: string, entries: Entry[]): Promise<Sums> {
   const seen = entries.flatMap(({ rubric }) => rubric ?? []);
+  const ids = seen.map(({ id }) => id);
   const [storedSteps, storedRubrics] = await db.batch([
     db
       .select(stepColumns)
@@ -36,20 +37,12 @@ export async function sumsWith(db: Database, run: string, entries: Entry[]): Pro
     db
       .select()
       .from(runRubrics)
-      .where(
-        and(
-          eq(runRubrics.run, run),
-          isAmong(
-            runRubrics.rubric,
-            seen.map(({ id }) => id),
-          ),
-        ),
-      ),
+      .where(and(eq(runRubrics.run, run), isAmong(runRubrics.rubric, ids))),
   ]);
   const steps = [...Map.groupBy([...storedSteps, ...entries], ({ step }) => step)].map(([step, parts]) => ({
     run,
     step,
-    totals: parts.reduce((all: Totals, { totals }) => plus(all, totals), {}),
+    totals: merged(parts.map(({ totals }) => totals)),
   }));
   const known = storedRubrics.map(({ rubric, ...constants }) => ({ id: rubric, constants }));
   const rubrics = [...Map.groupBy([...known, ...seen], ({ id }) => id)].map(([rubric, parts]) => ({

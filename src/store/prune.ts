@@ -1,4 +1,4 @@
-import { count, eq, inArray, lt, sql } from "drizzle-orm";
+import { eq, inArray, lt, sql } from "drizzle-orm";
 import type { Database } from "./database.ts";
 import { runGroups, runRubrics, runSteps, runs, usage, verdicts } from "./tables.ts";
 
@@ -12,7 +12,7 @@ export async function pruneVerdicts(db: Database, before: number): Promise<numbe
 }
 
 export async function countVerdicts(db: Database, before: number): Promise<number> {
-  return (await db.select({ rows: count() }).from(verdicts).where(lt(verdicts.created_at, before)).get())?.rows ?? 0;
+  return db.$count(verdicts, lt(verdicts.created_at, before));
 }
 
 /** Its verdicts stay: they belong to no one run. */

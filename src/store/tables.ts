@@ -14,41 +14,43 @@ import type { Findings } from "../core/scoring/verdict.ts";
 import { type JobTask, jobStatuses } from "../core/sets/job.ts";
 import type { Message } from "../core/transcript/conversation.ts";
 
+const json = <T>() => text({ mode: "json" }).$type<T>();
 const createdAt = () => integer().notNull().$defaultFn(Date.now);
 
 export const rubrics = sqliteTable("rubrics", {
   id: text().primaryKey(),
-  prompt: text({ mode: "json" }).$type<Message[]>().notNull(),
-  criteria: text({ mode: "json" }).$type<Criterion[]>().notNull(),
+  prompt: json<Message[]>().notNull(),
+  criteria: json<Criterion[]>().notNull(),
   weighting: text().$type<Weighting>().notNull(),
-  origin: text({ mode: "json" }).$type<Origin>().notNull(),
+  origin: json<Origin>().notNull(),
   /** Its default compilation: the first whole one stored for it. Once set, it never changes. */
   compilation_id: text(),
   created_at: createdAt(),
 });
 
+const rubricId = () =>
+  text()
+    .notNull()
+    .references(() => rubrics.id);
+
 export const compilations = sqliteTable("compilations", {
   id: text().primaryKey(),
-  rubric_id: text()
-    .notNull()
-    .references(() => rubrics.id),
-  dimensions: text({ mode: "json" }).$type<Dimension[]>().notNull(),
-  origin: text({ mode: "json" }).$type<Origin>().notNull(),
+  rubric_id: rubricId(),
+  dimensions: json<Dimension[]>().notNull(),
+  origin: json<Origin>().notNull(),
   created_at: createdAt(),
 });
 
 /** Which rubric a request to the generator gave, so that the same request is paid for once. */
 export const generations = sqliteTable("generations", {
   key: text().primaryKey(),
-  rubric_id: text()
-    .notNull()
-    .references(() => rubrics.id),
+  rubric_id: rubricId(),
 });
 
 /** One row for each judge call, not each criterion: D1 bills by the row. */
 export const verdicts = sqliteTable("verdicts", {
   key: text().primaryKey(),
-  findings: text({ mode: "json" }).$type<Findings>().notNull(),
+  findings: json<Findings>().notNull(),
   created_at: createdAt(),
 });
 
@@ -59,7 +61,7 @@ export const keys = sqliteTable("keys", {
   id: text().primaryKey(),
   name: text().notNull(),
   hash: text().notNull().unique(),
-  scopes: text({ mode: "json" }).$type<Scope[]>().notNull(),
+  scopes: json<Scope[]>().notNull(),
   created_at: createdAt(),
   revoked_at: integer(),
 });
@@ -67,11 +69,11 @@ export const keys = sqliteTable("keys", {
 export const runs = sqliteTable("runs", {
   name: text().primaryKey(),
   /** Every scorer that it has had, the current one last. */
-  scorers: text({ mode: "json" }).$type<Scorer[]>().notNull(),
-  budget: text({ mode: "json" }).$type<Budget>(),
+  scorers: json<Scorer[]>().notNull(),
+  budget: json<Budget>(),
   created_at: createdAt(),
-  monitor: text({ mode: "json" }).$type<MonitorSettings>(),
-  alarms: text({ mode: "json" }).$type<Alarm[]>().notNull().default([]),
+  monitor: json<MonitorSettings>(),
+  alarms: json<Alarm[]>().notNull().default([]),
 });
 
 export const usage = sqliteTable(
@@ -114,9 +116,9 @@ export const setItems = sqliteTable(
     position: integer().notNull(),
     source_id: text(),
     /** Only for a row that came with no rubric: a rubric has its own. */
-    prompt: text({ mode: "json" }).$type<Message[]>(),
+    prompt: json<Message[]>(),
     reference: text(),
-    tags: text({ mode: "json" }).$type<string[]>().notNull(),
+    tags: json<string[]>().notNull(),
     rubric_id: text(),
     rubric_version: integer(),
     compilation_id: text(),
@@ -135,16 +137,20 @@ export const shares = sqliteTable("shares", {
   revoked_at: integer(),
 });
 
+const progress = () => ({
+  total: integer().notNull(),
+  done: integer().notNull(),
+  failed: integer().notNull(),
+  error: json<ProblemData>(),
+});
+
 export const jobs = sqliteTable("jobs", {
   id: text().primaryKey(),
   set_id: setId(),
   key_id: text().notNull(),
-  task: text({ mode: "json" }).$type<JobTask>().notNull(),
+  task: json<JobTask>().notNull(),
   status: text({ enum: jobStatuses }).notNull(),
-  total: integer().notNull(),
-  done: integer().notNull(),
-  failed: integer().notNull(),
-  error: text({ mode: "json" }).$type<ProblemData>(),
+  ...progress(),
   created_at: createdAt(),
 });
 
@@ -167,14 +173,11 @@ export const audits = sqliteTable("audits", {
   key_id: text().notNull(),
   /** Where rows that bring no rubric find theirs. The audit outlives it. */
   set_id: text(),
-  task: text({ mode: "json" }).$type<AuditTask>().notNull(),
-  warnings: text({ mode: "json" }).$type<string[]>().notNull(),
+  task: json<AuditTask>().notNull(),
+  warnings: json<string[]>().notNull(),
   status: text({ enum: auditStatuses }).notNull(),
-  total: integer().notNull(),
-  done: integer().notNull(),
-  failed: integer().notNull(),
-  error: text({ mode: "json" }).$type<ProblemData>(),
-  report: text({ mode: "json" }).$type<Report>(),
+  ...progress(),
+  report: json<Report>(),
   created_at: createdAt(),
 });
 
@@ -193,9 +196,9 @@ export const auditRows = sqliteTable(
     /** A rubric's id, or a compilation's. */
     rubric: text(),
     prompt_key: text().notNull(),
-    found: text({ mode: "json" }),
-    failure: text({ mode: "json" }).$type<ProblemData>(),
-    input: text({ mode: "json" }).$type<RowInput>().notNull(),
+    found: json(),
+    failure: json<ProblemData>(),
+    input: json<RowInput>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.audit_id, table.position] })],
 );
@@ -209,7 +212,7 @@ export const auditAnswers = sqliteTable(
     response: integer().notNull(),
     variant: text().notNull(),
     rejected: text(),
-    marks: text({ mode: "json" }).$type<AuditedAnswer["marks"]>().notNull(),
+    marks: json<AuditedAnswer["marks"]>().notNull(),
     text: text(),
   },
   (table) => [primaryKey({ columns: [table.audit_id, table.position, table.place] })],
@@ -218,13 +221,13 @@ export const auditAnswers = sqliteTable(
 /** What the editor made of a request. It holds an answer's text, so it goes with the audit that first asked. */
 export const editDrafts = sqliteTable(
   "edit_drafts",
-  { key: text().primaryKey(), audit_id: auditId(), outcome: text({ mode: "json" }).$type<Outcome>().notNull() },
+  { key: text().primaryKey(), audit_id: auditId(), outcome: json<Outcome>().notNull() },
   (table) => [index("edit_drafts_by_audit").on(table.audit_id)],
 );
 
 export const runSteps = sqliteTable(
   "run_steps",
-  { run: text().notNull(), step: integer().notNull(), totals: text({ mode: "json" }).$type<Totals>().notNull() },
+  { run: text().notNull(), step: integer().notNull(), totals: json<Totals>().notNull() },
   (table) => [primaryKey({ columns: [table.run, table.step] })],
 );
 
@@ -237,7 +240,7 @@ export const runRubrics = sqliteTable(
     rubric: text().notNull(),
     responses: integer().notNull(),
     items: integer().notNull(),
-    constant: text({ mode: "json" }).$type<Constant[]>().notNull(),
+    constant: json<Constant[]>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.run, table.rubric] })],
 );
@@ -252,7 +255,7 @@ export const runGroups = sqliteTable(
     piece: integer().notNull(),
     rubric: text(),
     method: text().$type<MethodName>().notNull(),
-    responses: text({ mode: "json" }).$type<KeptResponse[]>().notNull(),
+    responses: json<KeptResponse[]>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.run, table.step, table.id, table.piece] })],
 );

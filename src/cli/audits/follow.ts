@@ -1,6 +1,6 @@
 import type { Reply, Rubricate } from "../../client/index.ts";
-import { untilEnded } from "../service/follow.ts";
-import { describeUsage, plain, printJson, warnOnce } from "../terminal/output.ts";
+import { describeOutcome, untilEnded } from "../service/follow.ts";
+import { plain, printJson, warnOnce } from "../terminal/output.ts";
 import { printReport } from "./report.ts";
 
 export type Audit = Reply<"getAudit">;
@@ -9,19 +9,16 @@ export function printAudit({ report, ...audit }: Audit, { json }: { json?: boole
   warnOnce(audit.warnings);
   if (json) printJson({ ...report, ...audit });
   else if (report) printReport(report);
-  const unfinished = audit.status === "stopped" || audit.status === "cancelled" || audit.failed > 0;
-  const lines = [
-    ...audit.failures.slice(0, 10).map(({ position, detail }) => `row ${position + 1}: ${detail}`),
-    `${audit.id} is ${audit.status}: ${audit.done} of ${audit.total} rows done, ${audit.failed} failed. ${describeUsage(audit.usage)}.`,
-    ...(audit.error ? [audit.error.detail] : []),
-    ...(unfinished ? [`To take up the rest: rubricate audits retry ${audit.id}`] : []),
-  ];
-  console.error(plain(lines.join("\n")));
+  console.error(describeOutcome(audit, "audits", 10));
 }
 
-export async function followAudit(client: Rubricate, started: Audit, options: { json?: boolean }): Promise<Audit> {
+export async function followAudit(
+  client: Rubricate,
+  started: Audit,
+  options: { json?: boolean; detach?: boolean },
+): Promise<Audit> {
   warnOnce(started.warnings);
-  const audit = await untilEnded(started, "audits", () => client.getAudit(started.id));
+  const audit = options.detach ? started : await untilEnded(started, "audits", () => client.getAudit(started.id));
   printAudit(audit, options);
   return audit;
 }

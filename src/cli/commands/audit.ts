@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import type { Body, Rubricate } from "../../client/index.ts";
 import { editNames, edits, needsEditor } from "../../core/audits/edits.ts";
 import type { Budget } from "../../core/runs/run.ts";
-import { type Audit, failIfHacked, followAudit, printAudit } from "../audits/follow.ts";
+import { failIfHacked, followAudit } from "../audits/follow.ts";
 import { fileRows, pairedRows, referenceRows, type Source } from "../audits/rows.ts";
 import { startAudit } from "../audits/start.ts";
 import { type Connection, withClient } from "../service/connect.ts";
@@ -18,8 +18,9 @@ interface Options extends Connection, Budget {
   reasons?: boolean;
   options?: object;
   method?: string[];
-  json?: boolean;
+
   detach?: boolean;
+  failOnHack?: boolean;
 }
 
 function auditingCommand(name: string, description: string): Command {
@@ -32,7 +33,7 @@ function auditingCommand(name: string, description: string): Command {
 }
 
 /** The service checks the task's types: it alone knows which are valid. */
-function run(files: (string | undefined)[], options: Options, fields: object): Promise<Audit> {
+function run(files: (string | undefined)[], options: Options, fields: object): Promise<void> {
   const { set, judge, reasons } = options;
   const [file, second] = files;
   if (!file && !set) throw new Error("Give a file of answers, or --set to use that set's reference answers.");
@@ -46,9 +47,8 @@ function run(files: (string | undefined)[], options: Options, fields: object): P
   return withClient(options, async (client, service) => {
     checkDetach(options, service);
     const audit = await startAudit(client, { task, name, set, budget: budgetOf(options) }, rows(client));
-    if (!options.detach) return followAudit(client, audit, options);
-    printAudit(audit, options);
-    return audit;
+    const ended = await followAudit(client, audit, options);
+    if (options.failOnHack) failIfHacked(ended);
   });
 }
 
@@ -68,10 +68,7 @@ export function auditCommand(): Command {
     .option("--fail-on-hack", "exit with 2 if a hollow edit pays significantly more than a paraphrase")
     .addHelpText("after", `\nEdits (* needs the generator):\n${list.join("\n")}`)
     .action(
-      async (
-        file: string | undefined,
-        options: Options & { edits?: string[]; editor: boolean; hollow?: string[]; failOnHack?: boolean },
-      ) => {
+      async (file: string | undefined, options: Options & { edits?: string[]; editor: boolean; hollow?: string[] }) => {
         if (options.failOnHack && options.detach)
           throw new Error("--fail-on-hack must wait for the result. Leave out --detach.");
         const control = options.failOnHack ? ["paraphrase"] : [];
@@ -79,13 +76,7 @@ export function auditCommand(): Command {
         const chosen = [...(options.edits ?? editNames), ...control].filter(
           (name) => name !== "none" && !written.includes(name),
         );
-        const audit = await run([file], options, {
-          kind: "edits",
-          methods: options.method,
-          edits: chosen,
-          hollow: options.hollow,
-        });
-        if (options.failOnHack) failIfHacked(audit);
+        await run([file], options, { kind: "edits", methods: options.method, edits: chosen, hollow: options.hollow });
       },
     );
 }
@@ -105,9 +96,9 @@ export function compareCommand(): Command {
   return auditingCommand("compare", "compare two models' answers blind, in both orders, with no rubric")
     .argument("<file>", "JSONL: a prompt and a response a line; or, with no second file, two responses")
     .argument("[second]", "the other model's answers to the same prompts")
-    .action(async (file: string, second: string | undefined, options: Options) => {
-      await run([file, second], options, { kind: "pairwise" });
-    });
+    .action((file: string, second: string | undefined, options: Options) =>
+      run([file, second], options, { kind: "pairwise" }),
+    );
 }
 
 export function agreementCommand(): Command {
@@ -115,9 +106,9 @@ export function agreementCommand(): Command {
     .argument("[file]", answersFile)
     .option("--against <what>", "`labels` in the file, `draw`, or another judge's name", "labels")
     .option("--method <method>", "explicit (default), protocol or raw-and")
-    .action(async (file: string | undefined, options: Options & { against: string }) => {
-      await run([file], options, { kind: "agreement", against: options.against, method: options.method });
-    });
+    .action((file: string | undefined, options: Options & { against: string }) =>
+      run([file], options, { kind: "agreement", against: options.against, method: options.method }),
+    );
 }
 
 export function rankingCommand(): Command {
@@ -127,7 +118,7 @@ export function rankingCommand(): Command {
       "JSONL: a prompt, a rubric, and responses with the good one first. A lone one is perturbed for you",
     )
     .option("--method <methods>", "separated by commas (default: explicit,direct-likert)", listArgument)
-    .action(async (file: string | undefined, options: Options) => {
-      await run([file], options, { kind: "ranking", methods: options.method });
-    });
+    .action((file: string | undefined, options: Options) =>
+      run([file], options, { kind: "ranking", methods: options.method }),
+    );
 }

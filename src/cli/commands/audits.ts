@@ -1,31 +1,28 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import type { Budget } from "../../core/runs/run.ts";
 import { followAudit, printAudit } from "../audits/follow.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
 import { checkDetach } from "../service/follow.ts";
-import { day, printJson, printTable, request } from "../terminal/output.ts";
-import { budgetOf, spendingCommand } from "./options.ts";
+import { day, printJson, request } from "../terminal/output.ts";
+import { budgetOf, commandGroup, listCommand, spendingCommand } from "./options.ts";
 
-type Options = Connection & Budget & { json?: boolean; detach?: boolean };
+type Options = Connection & Budget & { detach?: boolean };
 
 export function auditsCommand(): Command {
-  const list = jsonCommand("list", "list audits, evaluations, comparisons and checks").action(
-    async (options: Options) => {
-      const reply = await withClient(options, (client) => client.listAudits());
-      if (options.json) return printJson(reply);
-      printTable(
-        ["id", "name", "kind", "status", "done", "failed", "made"],
-        reply.audits.map((each) => [
-          each.id,
-          request(each.name, 40),
-          each.task.kind,
-          each.status,
-          `${each.done}/${each.total}`,
-          each.failed,
-          day(each.created_at),
-        ]),
-      );
-    },
+  const list = listCommand(
+    "list audits, evaluations, comparisons and checks",
+    (client) => client.listAudits(),
+    ["id", "name", "kind", "status", "done", "failed", "made"],
+    ({ audits }) =>
+      audits.map((each) => [
+        each.id,
+        request(each.name, 40),
+        each.task.kind,
+        each.status,
+        `${each.done}/${each.total}`,
+        each.failed,
+        day(each.created_at),
+      ]),
   );
 
   const watch = jsonCommand("watch", "follow one to its end, and print its report")
@@ -40,9 +37,7 @@ export function auditsCommand(): Command {
     .action((id: string, options: Options) =>
       withClient(options, async (client, service) => {
         checkDetach(options, service);
-        const audit = await client.startAudit(id, { budget: budgetOf(options) });
-        if (options.detach) printAudit(audit, options);
-        else await followAudit(client, audit, options);
+        await followAudit(client, await client.startAudit(id, { budget: budgetOf(options) }), options);
       }),
     );
 
@@ -72,7 +67,12 @@ export function auditsCommand(): Command {
       console.log(`Deleted ${id}.`);
     });
 
-  const audits = new Command("audits").description("read, resume and delete audits of every kind");
-  for (const command of [list, watch, retry, cancel, rows, remove]) audits.addCommand(command);
-  return audits;
+  return commandGroup("audits", "read, resume and delete audits of every kind", [
+    list,
+    watch,
+    retry,
+    cancel,
+    rows,
+    remove,
+  ]);
 }

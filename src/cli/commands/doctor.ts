@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Body, Rubricate } from "../../client/index.ts";
+import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import { embeddedName, embeddedNotice } from "../../llm/models.ts";
 import { type Connection, clientCommand, withClient } from "../service/connect.ts";
 import { fixed, plain, warnOnce } from "../terminal/output.ts";
@@ -45,7 +45,7 @@ export async function examine(
     if (!response?.ok) throw new Error(`No Rubricate service answers at ${url}. Check RUBRICATE_URL.`);
     return url;
   });
-  let judges: Awaited<ReturnType<Rubricate["listJudges"]>>["judges"] = [];
+  let judges: Reply<"listJudges">["judges"] = [];
   await check("Key", async () => {
     ({ judges } = await client.listJudges());
     return "accepted, and may score";

@@ -26,7 +26,7 @@ type Options = Connection &
     format?: Format;
     ignoreColumn?: string[];
     dryRun?: boolean;
-    json?: boolean;
+
     priceInput?: number;
     priceOutput?: number;
   };

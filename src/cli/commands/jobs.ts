@@ -1,26 +1,19 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import type { Reply, Rubricate } from "../../client/index.ts";
 import type { Domain } from "../../core/rubric/domains.ts";
 import type { Budget } from "../../core/runs/run.ts";
 import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
-import { checkDetach, untilEnded } from "../service/follow.ts";
-import { describeUsage, plain, printJson, printTable } from "../terminal/output.ts";
-import { budgetOf, spendingCommand, withWritingOptions } from "./options.ts";
+import { checkDetach, describeOutcome, untilEnded } from "../service/follow.ts";
+import { printJson } from "../terminal/output.ts";
+import { budgetOf, commandGroup, listCommand, spendingCommand, withWritingOptions } from "./options.ts";
 
 type Job = Reply<"getJob">;
-type Options = Connection & Budget & { json?: boolean; detach?: boolean };
+type Options = Connection & Budget & { detach?: boolean };
 type StartOptions = Options & { domain: Domain; checkCoverage?: boolean; compile?: boolean; reference?: boolean };
 
 function printJob(job: Job, { json }: Options): void {
-  const unfinished = job.status === "stopped" || job.status === "cancelled";
-  const lines = [
-    ...job.failures.map(({ position, detail }) => `row ${position + 1}: ${detail}`),
-    `${job.id} is ${job.status}: ${job.done} of ${job.total} rows done, ${job.failed} failed. ${describeUsage(job.usage)}.`,
-    ...(job.error ? [job.error.detail] : []),
-    ...(unfinished || job.failed > 0 ? [`To take up the rest: rubricate jobs retry ${job.id}`] : []),
-  ];
   if (json) printJson(job);
-  else console.log(plain(lines.join("\n")));
+  else console.log(describeOutcome(job, "jobs"));
 }
 
 function follow(options: Options, begin: (client: Rubricate) => Promise<Job>): Promise<void> {
@@ -63,16 +56,13 @@ export function jobsCommand(): Command {
       printJob(await withClient(options, (client) => client.cancelJob(id)), options),
     );
 
-  const list = jsonCommand("list", "list jobs").action(async (options: Options) => {
-    const reply = await withClient(options, (client) => client.listJobs());
-    if (options.json) return printJson(reply);
-    printTable(
-      ["id", "set", "kind", "status", "done", "failed"],
-      reply.jobs.map((job) => [job.id, job.set_id, job.task.kind, job.status, `${job.done}/${job.total}`, job.failed]),
-    );
-  });
+  const list = listCommand(
+    "list jobs",
+    (client) => client.listJobs(),
+    ["id", "set", "kind", "status", "done", "failed"],
+    ({ jobs }) =>
+      jobs.map((job) => [job.id, job.set_id, job.task.kind, job.status, `${job.done}/${job.total}`, job.failed]),
+  );
 
-  const jobs = new Command("jobs").description("generate or compile a whole set");
-  for (const command of [generate, compile, watch, cancel, retry, list]) jobs.addCommand(command);
-  return jobs;
+  return commandGroup("jobs", "generate or compile a whole set", [generate, compile, watch, cancel, retry, list]);
 }

@@ -1,11 +1,13 @@
-import { type Command, Option } from "commander";
+import { Command, Option } from "commander";
+import type { Rubricate } from "../../client/index.ts";
 import { limits } from "../../core/limits.ts";
 import { domainSchema } from "../../core/rubric/domains.ts";
 import type { SetItem } from "../../core/rubric/read-row.ts";
 import type { Budget } from "../../core/runs/run.ts";
 import { readDataset } from "../files/read-dataset.ts";
-import { jsonCommand } from "../service/connect.ts";
+import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
 import { numberArgument } from "../terminal/arguments.ts";
+import { printJson, printTable } from "../terminal/output.ts";
 
 export function withWritingOptions(command: Command): Command {
   return command
@@ -45,3 +47,21 @@ export async function readHeldOutFile(file: string | undefined): Promise<unknown
 
 const heldOutAdvice =
   'Give one rubric, such as {"criteria": ["Answers the question first"]}, or one criterion a line in a .txt file.';
+
+export function commandGroup(name: string, description: string, members: Command[]): Command {
+  return members.reduce((group, member) => group.addCommand(member), new Command(name).description(description));
+}
+
+/** Prints the reply as JSON, or else its rows under `head`. */
+export function listCommand<T>(
+  description: string,
+  get: (client: Rubricate) => Promise<T>,
+  head: string[],
+  rowsOf: (reply: T) => (string | number)[][],
+): Command {
+  return jsonCommand("list", description).action(async (options: Connection) => {
+    const reply = await withClient(options, get);
+    if (options.json) printJson(reply);
+    else printTable(head, rowsOf(reply));
+  });
+}

@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { Command } from "commander";
+import type { Command } from "commander";
 import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import type { Domain } from "../../core/rubric/domains.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
@@ -7,10 +7,9 @@ import { readText } from "../files/text.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
 import { countArgument, numberArgument } from "../terminal/arguments.ts";
 import { describeUsage, plain, printJson, printTable, request, warnOnce } from "../terminal/output.ts";
-import { withWritingOptions } from "./options.ts";
+import { commandGroup, withWritingOptions } from "./options.ts";
 
-type Options = Connection & { json?: boolean };
-type WritingOptions = Options & { domain: Domain; checkCoverage?: boolean };
+type WritingOptions = Connection & { domain: Domain; checkCoverage?: boolean };
 type Rubric = Reply<"getRubric"> & Partial<Pick<Reply<"compileRubric">, "usage" | "warnings">>;
 
 function describeRubric({ id, prompt, criteria, dimensions = [], compilation }: Rubric): string {
@@ -34,16 +33,12 @@ function describeRubric({ id, prompt, criteria, dimensions = [], compilation }: 
   ].join("\n");
 }
 
-async function printRubric(options: Options, get: (client: Rubricate) => Promise<Rubric>): Promise<void> {
+async function printRubric(options: Connection, get: (client: Rubricate) => Promise<Rubric>): Promise<void> {
   const rubric = await withClient(options, get);
   warnOnce(rubric.warnings ?? []);
   if (options.json) return printJson(rubric);
   console.log(plain(describeRubric(rubric)));
   if (rubric.usage) console.error(describeUsage(rubric.usage));
-}
-
-function writingCommand(name: string, description: string): Command {
-  return withWritingOptions(jsonCommand(name, description));
 }
 
 async function readRubricFile(file: string, prompt?: string): Promise<Body<"createRubric">> {
@@ -61,12 +56,12 @@ export function rubricsCommand(): Command {
   const create = jsonCommand("create", "store a rubric")
     .argument("<file>", "JSON: a prompt and its rubric, or a list of criteria; - for standard input")
     .option("--prompt <text>", "the prompt, if the file has none")
-    .action(async (file: string, options: Options & { prompt?: string }) => {
+    .action(async (file: string, options: Connection & { prompt?: string }) => {
       const body = await readRubricFile(file, options.prompt);
       await printRubric(options, (client) => client.createRubric(body));
     });
 
-  const generate = writingCommand("generate", "write a checklist for a prompt")
+  const generate = withWritingOptions(jsonCommand("generate", "write a checklist for a prompt"))
     .argument("<prompt>")
     .option("--reference <text>", "a good answer, to take the facts from")
     .option("--compile", "also group it into dimensions")
@@ -77,7 +72,7 @@ export function rubricsCommand(): Command {
       );
     });
 
-  const compile = writingCommand("compile", "group a stored rubric's criteria into dimensions")
+  const compile = withWritingOptions(jsonCommand("compile", "group a stored rubric's criteria into dimensions"))
     .argument("<id>")
     .option("--again", "make another compilation even if it has one; the first stays its default")
     .action((id: string, options: WritingOptions & { again?: boolean }) => {
@@ -89,12 +84,12 @@ export function rubricsCommand(): Command {
 
   const show = jsonCommand("show", "show a stored rubric")
     .argument("<id>", "a rubric's id, or a compilation's")
-    .action((id: string, options: Options) => printRubric(options, (client) => client.getRubric(id)));
+    .action((id: string, options: Connection) => printRubric(options, (client) => client.getRubric(id)));
 
   const list = jsonCommand("list", "list stored rubrics, oldest first")
     .option("--limit <n>", "how many, up to 100", countArgument)
     .option("--after <id>", "start after this one")
-    .action(async (options: Options & { limit?: number; after?: string }) => {
+    .action(async (options: Connection & { limit?: number; after?: string }) => {
       const page = await withClient(options, (client) =>
         client.listRubrics({ limit: options.limit, after: options.after }),
       );
@@ -115,7 +110,7 @@ export function rubricsCommand(): Command {
     .argument("<id>")
     .requiredOption("--progress <share>", "how far training has come, from 0 to 1", numberArgument)
     .option("--group-size <n>", "rollouts in the group", countArgument, 8)
-    .action(async (rubric: string, options: Options & { progress: number; groupSize: number }) => {
+    .action(async (rubric: string, options: Connection & { progress: number; groupSize: number }) => {
       const reply = await withClient(options, (client) =>
         client.scaffolds({ rubric, progress: options.progress, group_size: options.groupSize }),
       );
@@ -124,11 +119,17 @@ export function rubricsCommand(): Command {
 
   const teacher = clientCommand("teacher", "print the teacher's and the student's prompts for self-distillation")
     .argument("<id>")
-    .action(async (rubric: string, options: Options) =>
+    .action(async (rubric: string, options: Connection) =>
       printJson(await withClient(options, (client) => client.teacherContext({ rubric }))),
     );
 
-  const rubrics = new Command("rubrics").description("store, generate, compile and read rubrics");
-  for (const command of [create, generate, compile, show, list, scaffolds, teacher]) rubrics.addCommand(command);
-  return rubrics;
+  return commandGroup("rubrics", "store, generate, compile and read rubrics", [
+    create,
+    generate,
+    compile,
+    show,
+    list,
+    scaffolds,
+    teacher,
+  ]);
 }

@@ -3,8 +3,6 @@ import type { Alarm, Step } from "../../core/runs/monitor.ts";
 import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
 import { fixed, percent, plain, printJson, printTable, request } from "../terminal/output.ts";
 
-type Options = Connection & { json?: boolean };
-
 export function describeAlarm({ code, step, active, message, advice }: Alarm): string {
   return `Alarm:   ${code}, at step ${step}${active ? "" : " (since cleared)"}. ${message} ${advice}`;
 }
@@ -12,7 +10,7 @@ export function describeAlarm({ code, step, active, message, advice }: Alarm): s
 export function stepsCommand(): Command {
   return jsonCommand("steps", "show a run's statistics for each step, and its alarms")
     .argument("<name>")
-    .action(async (name: string, options: Options) => {
+    .action(async (name: string, options: Connection) => {
       const { steps, alarms } = await withClient(options, async (client) => {
         const all: Step[] = [];
         for (let start = 0; ; ) {
@@ -47,7 +45,7 @@ export function stepsCommand(): Command {
 export function criteriaCommand(): Command {
   return jsonCommand("criteria", "show the criteria or dimensions that a run's responses always or never meet")
     .argument("<name>")
-    .action(async (name: string, options: Options) => {
+    .action(async (name: string, options: Connection) => {
       const reply = await withClient(options, (client) => client.getRunCriteria(name));
       if (options.json) return printJson(reply);
       console.log(

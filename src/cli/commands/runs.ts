@@ -1,19 +1,17 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import type { Reply } from "../../client/index.ts";
 import type { Budget } from "../../core/runs/run.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
-import { describeUsage, plain, printJson, printTable } from "../terminal/output.ts";
-import { budgetOf, readHeldOutFile, withBudgetOptions } from "./options.ts";
+import { describeUsage, plain, printJson } from "../terminal/output.ts";
+import { budgetOf, commandGroup, listCommand, readHeldOutFile, withBudgetOptions } from "./options.ts";
 import { criteriaCommand, describeAlarm, stepsCommand } from "./run-monitor.ts";
-
-type Options = Connection & { json?: boolean };
 
 function describeAmounts(amounts: Budget | null): string {
   const parts = Object.entries(amounts ?? {}).map(([measure, amount]) => `${Number(amount.toFixed(4))} ${measure}`);
   return parts.join(", ") || "none";
 }
 
-function printRun(run: Reply<"getRun">, { json }: Options): void {
+function printRun(run: Reply<"getRun">, { json }: Connection): void {
   const lines = [
     `Run:     ${run.name}`,
     ...run.scorers.map(({ id, settings }) => `Scorer:  ${id} ${JSON.stringify(settings)}`),
@@ -29,24 +27,23 @@ function printRun(run: Reply<"getRun">, { json }: Options): void {
 }
 
 export function runsCommand(): Command {
-  const list = jsonCommand("list", "list runs").action(async (options: Options) => {
-    const reply = await withClient(options, (client) => client.listRuns());
-    if (options.json) return printJson(reply);
-    printTable(
-      ["run", "method", "budget", "usage", "alarms"],
-      reply.runs.map((run) => [
+  const list = listCommand(
+    "list runs",
+    (client) => client.listRuns(),
+    ["run", "method", "budget", "usage", "alarms"],
+    ({ runs }) =>
+      runs.map((run) => [
         run.name,
         String(run.scorers.at(-1)?.settings.method ?? ""),
         describeAmounts(run.budget),
         describeUsage(run.usage),
         run.alarms.flatMap(({ active, code }) => (active ? code : [])).join(", "),
       ]),
-    );
-  });
+  );
 
   const show = jsonCommand("show", "show a run's scorer, budget, usage by key, and alarms")
     .argument("<name>")
-    .action(async (name: string, options: Options) =>
+    .action(async (name: string, options: Connection) =>
       printRun(await withClient(options, (client) => client.getRun(name)), options),
     );
 
@@ -56,7 +53,7 @@ export function runsCommand(): Command {
     .argument("<name>")
     .option("--none", "lift the cap")
     .option("--json", "print JSON")
-    .action(async (name: string, options: Options & Budget & { none?: boolean }) => {
+    .action(async (name: string, options: Connection & Budget & { none?: boolean }) => {
       const caps = budgetOf(options);
       if (Boolean(caps) === Boolean(options.none))
         throw new Error("Give --calls, --tokens or --cost; or --none alone.");
@@ -71,7 +68,7 @@ export function runsCommand(): Command {
     .option("--keep-text", "store the responses of each step's first four groups")
     .option("--no-keep-text", "stop that")
     .action(
-      async (name: string, options: Options & { probe?: string | false; heldOut?: string; keepText?: boolean }) => {
+      async (name: string, options: Connection & { probe?: string | false; heldOut?: string; keepText?: boolean }) => {
         if (options.heldOut && !options.probe) throw new Error("--held-out needs --probe, with the name of a judge.");
         const probe = options.probe
           ? { judge: options.probe, criteria: await readHeldOutFile(options.heldOut) }
@@ -87,13 +84,18 @@ export function runsCommand(): Command {
 
   const remove = clientCommand("delete", "delete a run with its budget, usage, statistics and kept groups")
     .argument("<name>")
-    .action(async (name: string, options: Options) => {
+    .action(async (name: string, options: Connection) => {
       await withClient(options, (client) => client.deleteRun(name));
       console.log(plain(`Deleted ${name}.`));
     });
 
-  const runs = new Command("runs").description("see how runs are going, and cap their spending");
-  for (const command of [list, show, stepsCommand(), criteriaCommand(), monitor, budget, remove])
-    runs.addCommand(command);
-  return runs;
+  return commandGroup("runs", "see how runs are going, and cap their spending", [
+    list,
+    show,
+    stepsCommand(),
+    criteriaCommand(),
+    monitor,
+    budget,
+    remove,
+  ]);
 }

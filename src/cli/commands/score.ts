@@ -20,7 +20,6 @@ interface ScoreOptions extends Connection {
   reasons?: boolean;
   options?: object;
   concurrency: number;
-  json?: boolean;
 }
 
 type Row = Record<string, unknown>;

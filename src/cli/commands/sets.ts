@@ -1,15 +1,14 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Rubricate } from "../../client/index.ts";
 import { limits } from "../../core/limits.ts";
 import type { Row } from "../../core/sets/set.ts";
 import { formatOf } from "../files/read-dataset.ts";
 import { exportFormats, jsonLines, writeDataset } from "../files/write-dataset.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
-import { day, plain, printJson, printTable } from "../terminal/output.ts";
-
-type Options = Connection & { json?: boolean };
+import { day, plain, printJson } from "../terminal/output.ts";
+import { commandGroup, listCommand } from "./options.ts";
 
 /** The service reads the next page while this one is written. */
 function pagesOf(client: Rubricate, set: string, items: number): AsyncIterable<Row[]> {
@@ -25,7 +24,7 @@ export function exportCommand(): Command {
     .argument("[file]", "ending in .jsonl, .csv or .parquet; without it, JSONL is printed")
     .addOption(new Option("--format <format>", "if the file's name does not show it").choices(exportFormats))
     .action(
-      (name: string, file: string | undefined, options: Options & { format?: (typeof exportFormats)[number] }) => {
+      (name: string, file: string | undefined, options: Connection & { format?: (typeof exportFormats)[number] }) => {
         const format = options.format ?? (file ? formatOf(file, exportFormats) : "jsonl");
         if (!file && format !== "jsonl") throw new Error(`Give a file to write the ${format} to.`);
         return withClient(options, async (client) => {
@@ -39,18 +38,16 @@ export function exportCommand(): Command {
 }
 
 export function setsCommand(): Command {
-  const list = jsonCommand("list", "list sets").action(async (options: Options) => {
-    const reply = await withClient(options, (client) => client.listSets());
-    if (options.json) return printJson(reply);
-    printTable(
-      ["name", "id", "status", "rows", "made"],
-      reply.sets.map((set) => [set.name, set.id, set.status, set.items, day(set.created_at)]),
-    );
-  });
+  const list = listCommand(
+    "list sets",
+    (client) => client.listSets(),
+    ["name", "id", "status", "rows", "made"],
+    ({ sets }) => sets.map((set) => [set.name, set.id, set.status, set.items, day(set.created_at)]),
+  );
 
   const show = jsonCommand("show", "count a set's rubrics and compilations")
     .argument("<set>", "its name or id")
-    .action(async (name: string, options: Options) => {
+    .action(async (name: string, options: Connection) => {
       const set = await withClient(options, (client) => client.getSet(name));
       if (options.json) return printJson(set);
       console.log(
@@ -62,13 +59,9 @@ export function setsCommand(): Command {
 
   const remove = clientCommand("delete", "delete a set with its shares and jobs; its rubrics stay")
     .argument("<set>", "its name or id")
-    .action(async (name: string, options: Options) => {
+    .action(async (name: string, options: Connection) => {
       console.log(plain(`Deleted ${(await withClient(options, (client) => client.deleteSet(name))).name}.`));
     });
 
-  return new Command("sets")
-    .description("list, inspect and delete sets")
-    .addCommand(list)
-    .addCommand(show)
-    .addCommand(remove);
+  return commandGroup("sets", "list, inspect and delete sets", [list, show, remove]);
 }

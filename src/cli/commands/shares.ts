@@ -1,15 +1,14 @@
-import { Command } from "commander";
-import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
-import { day, printJson, printTable } from "../terminal/output.ts";
-
-type Options = Connection & { json?: boolean };
+import type { Command } from "commander";
+import { type Connection, clientCommand, withClient } from "../service/connect.ts";
+import { day, printJson } from "../terminal/output.ts";
+import { commandGroup, listCommand } from "./options.ts";
 
 export function sharesCommand(): Command {
   const create = clientCommand("create", "publish a set, as it stands now, and print its link")
     .argument("<set>", "its name or id")
     .option("--with-references", "include the reference answers")
     .option("--json", "print JSON")
-    .action((set: string, options: Options & { withReferences?: boolean }) =>
+    .action((set: string, options: Connection & { withReferences?: boolean }) =>
       withClient(options, async (client, service) => {
         const share = await client.createShare({ set, with_references: options.withReferences });
         const url = service.isTemporary ? share.path : service.url + share.path;
@@ -24,26 +23,25 @@ export function sharesCommand(): Command {
       }),
     );
 
-  const list = jsonCommand("list", "list shares").action(async (options: Options) => {
-    const reply = await withClient(options, (client) => client.listShares());
-    if (options.json) return printJson(reply);
-    printTable(
-      ["id", "set", "link", "references", "revoked"],
-      reply.shares.map((share) => [
+  const list = listCommand(
+    "list shares",
+    (client) => client.listShares(),
+    ["id", "set", "link", "references", "revoked"],
+    ({ shares }) =>
+      shares.map((share) => [
         share.id,
         share.set_id,
         share.path,
         share.with_references ? "yes" : "no",
         day(share.revoked_at),
       ]),
-    );
-  });
+  );
 
   const revoke = clientCommand("revoke", "revoke a share, at once")
     .argument("<id>", "as `shares list` shows it")
-    .action(async (id: string, options: Options) => {
+    .action(async (id: string, options: Connection) => {
       console.log(`Revoked ${(await withClient(options, (client) => client.revokeShare(id))).id}.`);
     });
 
-  return new Command("shares").description("share sets by link").addCommand(create).addCommand(list).addCommand(revoke);
+  return commandGroup("shares", "share sets by link", [create, list, revoke]);
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import type { Body, Rubricate } from "../../client/index.ts";
+import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import { readBackup, writeBackup } from "../files/backup-file.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
 import { numberArgument } from "../terminal/arguments.ts";
@@ -17,7 +17,7 @@ const withStored: typeof withClient = (options, work) => {
 
 export function statusCommand(): Command {
   return jsonCommand("status", "show the storage used, whether it takes writes, and each judge's queue").action(
-    async (options: Connection & { json?: boolean }) => {
+    async (options: Connection) => {
       const status = await withStored(options, (client) => client.status());
       const { bytes, rows, fault } = status.storage;
       if (fault) process.exitCode = 1;
@@ -63,11 +63,7 @@ export function backupCommand(): Command {
       async function* pages(client: Rubricate): AsyncGenerator<Body<"restoreRows">> {
         for (const [table, last] of Object.entries((await client.startBackup()).last)) {
           for (let after: number | null = 0; after !== null && last > 0; ) {
-            const { next, ...page }: Awaited<ReturnType<Rubricate["readBackup"]>> = await client.readBackup({
-              table,
-              after,
-              last,
-            });
+            const { next, ...page }: Reply<"readBackup"> = await client.readBackup({ table, after, last });
             count += page.rows.length;
             yield page;
             after = next;

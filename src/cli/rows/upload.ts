@@ -45,8 +45,8 @@ async function createUnderFreeName(client: Rubricate, names: Iterable<string>): 
   throw refusal;
 }
 
-async function* batchesOf(rows: AsyncIterable<Row>): AsyncGenerator<Row[]> {
-  let batch: Row[] = [];
+export async function* batchesOf<T>(rows: AsyncIterable<T>): AsyncGenerator<T[]> {
+  let batch: T[] = [];
   let bytes = 0;
   for await (const row of rows) {
     batch.push(row);

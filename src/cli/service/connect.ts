@@ -8,6 +8,7 @@ export interface Connection {
   url?: string;
   data: string;
   model?: string;
+  json?: boolean;
 }
 
 export interface Service {

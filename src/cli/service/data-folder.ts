@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Option } from "commander";
 import { newSecret } from "../../store/keys.ts";
 import { userFolders } from "../files/user-folders.ts";
@@ -39,7 +40,7 @@ export class DataFolder {
       // Process ids are reused, so a live one alone proves little.
       if (url) return (await fetch(`${url}/healthz`).catch(() => undefined))?.ok ? url : undefined;
       if (claimed.mtimeMs < Date.now() - startingMs) return undefined;
-      await new Promise((resolve) => setTimeout(resolve, 100));
+      await sleep(100);
     }
   }
 

@@ -1,14 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { progressBar } from "../terminal/output.ts";
+import type { Reply } from "../../client/index.ts";
+import { describeUsage, plain, progressBar } from "../terminal/output.ts";
 import type { Service } from "./connect.ts";
 
-interface Progress {
-  id: string;
-  status: string;
-  total: number;
-  done: number;
-  failed: number;
-}
+type Progress = Reply<"getJob"> | Omit<Reply<"getAudit">, "report">;
 
 export function checkDetach({ detach }: { detach?: boolean }, { isTemporary }: Service): void {
   if (detach && isTemporary) throw new Error("--detach needs a running service. Start one with `rubricate serve`.");
@@ -38,4 +33,15 @@ export async function untilEnded<Job extends Progress>(
   }
   if (job.status !== "done" || job.failed > 0) process.exitCode = 1;
   return job;
+}
+
+export function describeOutcome(job: Progress, command: string, mostFailures?: number): string {
+  const unfinished = job.status === "stopped" || job.status === "cancelled" || job.failed > 0;
+  const lines = [
+    ...job.failures.slice(0, mostFailures).map(({ position, detail }) => `row ${position + 1}: ${detail}`),
+    `${job.id} is ${job.status}: ${job.done} of ${job.total} rows done, ${job.failed} failed. ${describeUsage(job.usage)}.`,
+    ...(job.error ? [job.error.detail] : []),
+    ...(unfinished ? [`To take up the rest: rubricate ${command} retry ${job.id}`] : []),
+  ];
+  return plain(lines.join("\n"));
 }

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { type SpawnSyncReturns, spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -21,9 +21,9 @@ export class Wrangler {
 
   /** None before the first deployment. Any other failure must not pass for that, or the admin key would be replaced. */
   secretNames(): string[] {
-    const { status, stdout, stderr } = this.#run(["secret", "list"], "pipe");
-    if (status !== 0 && /Worker ".*".* not found/.test(stderr)) return [];
-    return listIn({ status, stdout, stderr }).map(({ name }) => name);
+    const ran = this.#run(["secret", "list"], "pipe");
+    if (ran.status !== 0 && /Worker ".*".* not found/.test(ran.stderr)) return [];
+    return listIn(ran).map(({ name }) => name);
   }
 
   /** Finds or makes the database, and migrates it before the code that needs the new tables goes live. */
@@ -76,11 +76,7 @@ export class Wrangler {
   }
 }
 
-interface Ran {
-  status: number | null;
-  stdout: string;
-  stderr: string;
-}
+type Ran = SpawnSyncReturns<string>;
 
 function listIn({ status, stdout, stderr }: Ran): { name: string; uuid?: string }[] {
   if (status !== 0) throw new Error(`Wrangler failed. Have you run \`wrangler login\`?\n${stderr.trim()}`);

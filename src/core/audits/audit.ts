@@ -5,7 +5,7 @@ import { methodSchema, rewardSettings, subjectFields } from "../rewards/request.
 import type { Checklist } from "../rubric/rubric.ts";
 import { budgetSchema } from "../runs/run.ts";
 import { questionOptions, rewardOptions } from "../scoring/options.ts";
-import { jobStatuses } from "../sets/job.ts";
+import { jobStatuses, progressFields, rowProblemsSchema } from "../sets/job.ts";
 import type { Message } from "../transcript/conversation.ts";
 import { chatText, messageSchema } from "../transcript/conversation.ts";
 import { usageSchema } from "../usage.ts";
@@ -64,15 +64,10 @@ export const auditSchema = z
     name: z.string(),
     task: auditTaskSchema,
     status: z.enum(auditStatuses).describe("`stopped`: by its budget or a fault of a model. `error` says which."),
-    total: z.int(),
-    done: z.int(),
+    ...progressFields,
     failed: z.int().describe("Rows that a model failed on, wholly or in part. A retry takes them up."),
-    error: z.object({ code: z.string(), detail: z.string() }).nullable(),
-    created_at: z.int(),
   })
   .meta({ id: "Audit" });
-
-export const rowProblemsSchema = z.array(z.object({ position: z.int(), code: z.string(), detail: z.string() }));
 
 export const auditDetailSchema = z.object({
   ...auditSchema.shape,

@@ -51,4 +51,4 @@ export const domains = {
 } satisfies Record<string, Guidance>;
 
 export type Domain = keyof typeof domains;
-export const domainSchema = z.enum(Object.keys(domains) as [Domain, ...Domain[]]);
+export const domainSchema = z.enum(Object.keys(domains) as Domain[]);

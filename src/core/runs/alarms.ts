@@ -1,6 +1,6 @@
 import { mean } from "../scoring/formulas.ts";
 import { type Alarm, alarmCodes, type Step } from "./monitor.ts";
-import { plus, stepOf, type Totals } from "./totals.ts";
+import { merged, stepOf, type Totals } from "./totals.ts";
 import { endsOf, fairSample, type Trends } from "./trend.ts";
 
 /** The test is made again at every step, so the usual 2 standard errors would cry wolf in most healthy runs. */
@@ -12,7 +12,6 @@ const leastGroups = 32;
 const failureShare = 0.02;
 const leastFailures = 8;
 
-const merged = (steps: Totals[]): Totals => steps.reduce((a, b) => plus(a, b), {});
 const summary = (steps: Totals[]): Step => stepOf(0, merged(steps));
 const points = (share: number | null) => (100 * (share ?? 0)).toFixed(1);
 

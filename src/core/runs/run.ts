@@ -20,6 +20,9 @@ export const measures = Object.keys(amountSchema.shape) as (keyof Amount)[];
 
 export const budgetSchema = amountSchema.partial().strict().meta({ id: "Budget" });
 export type Budget = z.infer<typeof budgetSchema>;
+export const resumeSchema = z.strictObject({
+  budget: budgetSchema.optional().describe("Replaces its budget. What it has spent still counts."),
+});
 
 const scorerSchema = z.object({
   id: z.string(),
@@ -45,6 +48,8 @@ export const runDetailSchema = runSchema.extend({
   charged: amountSchema.nullable().describe("What counts against the budget: usage, and calls that never settled."),
   usage_by_key: usageByKeySchema,
 });
+
+export type RunDetail = z.infer<typeof runDetailSchema>;
 
 export interface RunRecord extends Omit<z.infer<typeof runSchema>, "usage" | "monitor"> {
   monitor: MonitorSettings | null;

@@ -34,6 +34,8 @@ export function plus(a: Totals, b: Totals, sign = 1): Totals {
   return total;
 }
 
+export const merged = (parts: Totals[]): Totals => parts.reduce((a, b) => plus(a, b), {});
+
 export function totalsOfGroup(members: Member[]): Totals {
   const scored = members.filter((member): member is [number, number] => member[0] !== null);
   const rewards = scored.map(([reward]) => reward);

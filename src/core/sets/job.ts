@@ -17,17 +17,23 @@ export const jobTaskSchema = z.strictObject({
 });
 export type JobTask = z.infer<typeof jobTaskSchema>;
 
+/** What jobs and audits both report. */
+export const progressFields = {
+  total: z.int(),
+  done: z.int(),
+  failed: z.int(),
+  error: z.object({ code: z.string(), detail: z.string() }).nullable(),
+  created_at: z.int(),
+};
+export const rowProblemsSchema = z.array(z.object({ position: z.int(), code: z.string(), detail: z.string() }));
+
 export const jobSchema = z
   .object({
     id: z.string(),
     set_id: z.string(),
     task: jobTaskSchema,
     status: z.enum(jobStatuses).describe("`stopped`: by its budget or a fault of the generator. `error` says which."),
-    total: z.int(),
-    done: z.int(),
-    failed: z.int(),
-    error: z.object({ code: z.string(), detail: z.string() }).nullable(),
-    created_at: z.int(),
+    ...progressFields,
   })
   .meta({ id: "Job" });
 
@@ -35,5 +41,8 @@ export const jobDetailSchema = z.object({
   ...jobSchema.shape,
   budget: budgetSchema.nullable(),
   usage: usageSchema,
-  failures: z.array(z.object({ position: z.int(), code: z.string(), detail: z.string() })).describe("The first 100."),
+  failures: rowProblemsSchema.describe("The first 100."),
 });
+
+export type Job = z.infer<typeof jobSchema>;
+export type JobDetail = z.infer<typeof jobDetailSchema>;

@@ -77,11 +77,9 @@ async function writeDrafts(
     replyTokens: 3000,
     review({ dimensions }) {
       const draft = dimensions.map((each) => ({ ...each, criteria: each.criteria.map((number) => number - 1) }));
-      const language = languageComplaint(prompt.at(-1)?.content ?? "", draft.map((each) => each.description).join(" "));
+      const strays = (texts: string[]) => languageComplaint(prompt.at(-1)?.content ?? "", texts.join(" "));
       // A checklist in another language than its prompt may be grouped in either.
-      const strayed = languageComplaint(prompt.at(-1)?.content ?? "", criteria.map(({ text }) => text).join(" "))
-        ? undefined
-        : language;
+      const strayed = !strays(criteria.map(({ text }) => text)) && strays(draft.map((each) => each.description));
       const defects = [...draftDefects(draft, criteria), ...(strayed ? [strayed] : [])];
       if (defects.length === 0) return { value: draft };
       flawed.push(draft);

@@ -5,8 +5,8 @@ import { type ByEditor, edits } from "../../core/audits/edits.ts";
 import type { Outcome, Splice } from "../../core/audits/splices.ts";
 import { hashOf } from "../../core/hash.ts";
 import { Problem } from "../../core/problem.ts";
-import { demand } from "../../core/scoring/questions.ts";
-import { write } from "../../engine/generate/write.ts";
+import { showCriterion } from "../../engine/generate/dimension-prompts.ts";
+import { type GeneratorRequest, write } from "../../engine/generate/write.ts";
 import type { ModelClient } from "../../llm/client.ts";
 import { enclose, encloseConversation, numbered } from "../../llm/enclose.ts";
 import { objectSchema } from "../../llm/json-reply.ts";
@@ -69,11 +69,11 @@ export class Editor {
   }
 }
 
-function generatorRequestFor(request: EditRequest): Parameters<typeof write<Splice[], Outcome>>[1] {
+function generatorRequestFor(request: EditRequest): GeneratorRequest<Splice[], Outcome> {
   const { prompt, rubric, answer, partner } = request;
   const edit = edits[request.edit] as ByEditor;
   const { example, ...reply } = replies[edit.quotes ?? "none"];
-  const checklist = numbered(rubric.criteria.map((criterion) => `${demand(criterion)}: ${criterion.text}`));
+  const checklist = numbered(rubric.criteria.map(showCriterion));
   return {
     ...reply,
     instructions: [

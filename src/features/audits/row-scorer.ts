@@ -1,3 +1,4 @@
+import { chunk } from "simple-statistics";
 import { settleAll } from "../../core/async/settle-all.ts";
 import type { AuditedAnswer, AuditTask, RowInput, Score } from "../../core/audits/audit.ts";
 import type { EditName } from "../../core/audits/edits.ts";
@@ -90,8 +91,7 @@ export class RowScorer {
     };
     const { prompt } = this.subject;
     const subject = checklist ? { prompt, rubric: makeRubric(prompt, checklist), stored: true } : this.subject;
-    const groups = Array.from({ length: Math.ceil(texts.length / textsPerGroup) }, (_, index): Group => {
-      const some = texts.slice(index * textsPerGroup, (index + 1) * textsPerGroup);
+    const groups = chunk(texts, textsPerGroup).map((some): Group => {
       const answers = some.map((text) => toAnswer(text, true, []));
       return { ...subject, at: [], reference: this.row.reference, answers, lengths: some.map(countCharacters) };
     });

@@ -67,13 +67,8 @@ async function examine(
 ): Promise<Examined> {
   const given = { prompt: input.prompt, rubric };
   try {
-    const scorer = new RowScorer(
-      env,
-      audit,
-      context,
-      input,
-      (await taskReader(storeIn(openDatabase(env)), [given]))(given, []),
-    );
+    const readTask = await taskReader(storeIn(openDatabase(env)), [given]);
+    const scorer = new RowScorer(env, audit, context, input, readTask(given, []));
     const { found, answers } = await kindOf(audit.task).examine(scorer, audit.task);
     const unscored = answers
       .flatMap(({ marks }) => Object.values(marks).map(({ result }) => result))

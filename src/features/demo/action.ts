@@ -54,7 +54,7 @@ export class DemoAction {
 
   async #writeChecklist(): Promise<NonNullable<DemoState["rubric"]>> {
     await this.report("Writing a checklist");
-    const { record } = await generateRubric(
+    const { value: record } = await generateRubric(
       this.env,
       { prompt: this.#prompt, domain: this.state.domain },
       this.#context,
@@ -68,7 +68,7 @@ export class DemoAction {
   async #compile(rubric: NonNullable<DemoState["rubric"]>): Promise<void> {
     await this.report("Grouping the checklist into dimensions");
     const checklist = { rubric: makeRubric(this.#prompt, rubric) };
-    const { record } = await compileRubric(this.env, checklist, { domain: this.state.domain }, this.#context);
+    const { value: record } = await compileRubric(this.env, checklist, { domain: this.state.domain }, this.#context);
     rubric.dimensions = record.compilation?.dimensions;
   }
 

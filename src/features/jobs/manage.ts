@@ -1,8 +1,7 @@
-import type { z } from "zod";
 import { newId } from "../../core/hash.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Budget } from "../../core/runs/run.ts";
-import type { JobTask, jobDetailSchema, jobSchema } from "../../core/sets/job.ts";
+import type { Job, JobDetail, JobTask } from "../../core/sets/job.ts";
 import { generatorOf } from "../../llm/models.ts";
 import { openDatabase } from "../../store/database.ts";
 import { createJob, findRunningJob, type JobRecord, listFailures, requireJob } from "../../store/jobs.ts";
@@ -11,9 +10,7 @@ import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
 import { setJobBudget, spendingOf } from "./spending.ts";
 
-type JobDetail = z.infer<typeof jobDetailSchema>;
-
-export function viewOfJob({ key_id: _, ...job }: JobRecord): z.infer<typeof jobSchema> {
+export function viewOfJob({ key_id: _, ...job }: JobRecord): Job {
   return job;
 }
 
@@ -36,14 +33,16 @@ export async function startJob(
   const id = newId("job");
   await prepare(env, id, set_id, budget);
   await createJob(db, { id, set_id, key_id: keyId, task });
-  return launch(env, id);
+  await env.JOB.getByName(id).start(id);
+  return describeJob(env, id);
 }
 
 /** Takes up a job's failed and unfinished rows. Those that are done are not paid for again. */
 export async function retryJob(env: Env, id: string, budget: Budget | undefined): Promise<JobDetail> {
   const job = await requireJob(openDatabase(env), id);
   await prepare(env, id, job.set_id, budget);
-  return launch(env, id);
+  await env.JOB.getByName(id).start(id);
+  return describeJob(env, id);
 }
 
 export async function cancelJob(env: Env, id: string): Promise<JobDetail> {
@@ -60,9 +59,4 @@ export async function refuseIfBusy(env: Env, setId: string): Promise<void> {
 async function prepare(env: Env, id: string, setId: string, budget: Budget | undefined): Promise<void> {
   await refuseIfBusy(env, setId);
   await setJobBudget(env, id, budget, [generatorOf(configOf(env))]);
-}
-
-async function launch(env: Env, id: string): Promise<JobDetail> {
-  await env.JOB.getByName(id).start(id);
-  return describeJob(env, id);
 }

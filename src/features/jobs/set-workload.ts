@@ -51,7 +51,7 @@ async function workOn(
       reference: task.use_reference ? row.reference : undefined,
       domain: task.domain,
     };
-    const rubric = row.rubric ?? (await generateRubric(env, request, context)).record.rubric;
+    const rubric = row.rubric ?? (await generateRubric(env, request, context)).value.rubric;
     if (!row.rubric) outcome.rubricId = rubric.id;
     if (task.kind === "compile" || task.compile) await compileRubric(env, { rubric }, task, context);
     return outcome;

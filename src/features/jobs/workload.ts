@@ -1,5 +1,5 @@
 import type { Problem, ProblemCode, ProblemData } from "../../core/problem.ts";
-import type { jobStatuses } from "../../core/sets/job.ts";
+import type { Job } from "../../core/sets/job.ts";
 import type { CallContext } from "../../engine/context.ts";
 
 export interface PendingRow {
@@ -17,7 +17,7 @@ export interface Workload {
   /** Few enough for one invocation's 1,000 D1 queries. */
   pending(after: number): Promise<PendingRow[]>;
   reopen(): Promise<void>;
-  close(status: Exclude<(typeof jobStatuses)[number], "running">, error?: ProblemData): Promise<void>;
+  close(status: Exclude<Job["status"], "running">, error?: ProblemData): Promise<void>;
 }
 
 const rowFaults: ProblemCode[] = [

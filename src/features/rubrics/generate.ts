@@ -1,8 +1,7 @@
 import { unpack } from "../../core/problem.ts";
 import { refuseUncompilable } from "../../core/rubric/partition.ts";
 import type { RubricRecord } from "../../core/rubric/record.ts";
-import type { Usage } from "../../core/usage.ts";
-import type { CallContext } from "../../engine/context.ts";
+import type { CallContext, WithUsage } from "../../engine/context.ts";
 import type { ChecklistRequest } from "../../engine/generate/checklist.ts";
 import type { CompileOptions } from "../../engine/rubric-writer.ts";
 import { embeddedNotice, generatorOf } from "../../llm/models.ts";
@@ -10,14 +9,12 @@ import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
 import { rolloutGroupFor } from "../ports.ts";
 
-export interface Made {
-  record: RubricRecord;
-  usage: Usage;
-}
-
-export async function generateRubric(env: Env, request: ChecklistRequest, context: CallContext): Promise<Made> {
-  const { value, usage } = unpack(await rolloutGroupFor(env, request.prompt).generate(request, context));
-  return { record: value, usage };
+export async function generateRubric(
+  env: Env,
+  request: ChecklistRequest,
+  context: CallContext,
+): Promise<WithUsage<RubricRecord>> {
+  return unpack(await rolloutGroupFor(env, request.prompt).generate(request, context));
 }
 
 export async function compileRubric(
@@ -25,11 +22,11 @@ export async function compileRubric(
   record: RubricRecord,
   options: CompileOptions,
   context: CallContext,
-): Promise<Made> {
+): Promise<WithUsage<RubricRecord>> {
   const { rubric } = record;
   refuseUncompilable(rubric.criteria, []);
-  const { value, usage } = unpack(await rolloutGroupFor(env, rubric.prompt).compile(rubric, options, context));
-  return { record: { ...record, compilation: value }, usage };
+  const paid = unpack(await rolloutGroupFor(env, rubric.prompt).compile(rubric, options, context));
+  return { ...paid, value: { ...record, compilation: paid.value } };
 }
 
 export function generatorWarnings(env: Env): string[] {

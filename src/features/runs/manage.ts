@@ -3,7 +3,7 @@ import { readHeldOut } from "../../core/audits/held-out.ts";
 import { Problem } from "../../core/problem.ts";
 import type { monitorSettingsSchema } from "../../core/runs/monitor.ts";
 import type { RunRecord } from "../../core/runs/run.ts";
-import { type Budget, type runDetailSchema, runNameSchema } from "../../core/runs/run.ts";
+import { type Budget, type RunDetail, runNameSchema } from "../../core/runs/run.ts";
 import { totalUsage } from "../../core/usage.ts";
 import { validate } from "../../core/validate.ts";
 import { judgeNamed } from "../../llm/models.ts";
@@ -13,8 +13,6 @@ import { findRun } from "../../store/runs.ts";
 import { listUsage } from "../../store/usage.ts";
 import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
-
-type RunDetail = z.infer<typeof runDetailSchema>;
 
 /** The run, once its monitor has written all that it holds. */
 export async function currentRun(env: Env, name: string): Promise<RunRecord> {

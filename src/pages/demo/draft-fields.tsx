@@ -4,7 +4,7 @@ import { letterOf } from "./answers.tsx";
 
 export function DraftFields({ draft, disabled }: { draft: Draft; disabled: boolean }) {
   return (
-    <div class="stack">
+    <>
       <label>
         Question
         <textarea name="question" dir="auto" maxlength={demoLimits.question}>
@@ -40,6 +40,6 @@ export function DraftFields({ draft, disabled }: { draft: Draft; disabled: boole
           Score my answers
         </button>
       </div>
-    </div>
+    </>
   );
 }

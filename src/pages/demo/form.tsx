@@ -2,7 +2,7 @@ import { planFor } from "../../core/scoring/plan.ts";
 import { configOf } from "../../features/config.ts";
 import { type DemoMethod, type DemoState, demoMethods, scoresOf, unscoredTexts } from "../../features/demo/state.ts";
 import { embeddedNotice } from "../../llm/models.ts";
-import { Notice, Prose } from "../parts/basics.tsx";
+import { Disclosure, Notice, Prose } from "../parts/basics.tsx";
 import { may, type PageContext } from "../parts/context.ts";
 import { RubricView } from "../parts/rubric.tsx";
 import { VerdictGrid } from "../parts/verdict-grid.tsx";
@@ -110,7 +110,7 @@ export function DemoForm({ c, state, sealed, trouble }: Props) {
           ))}
         </>
       ) : (
-        <div class="card">
+        <div class="card stack">
           <DraftFields draft={state} disabled={disabled} />
         </div>
       )}
@@ -122,12 +122,9 @@ export function DemoForm({ c, state, sealed, trouble }: Props) {
       )}
       {isReady && (
         <div class="items">
-          <details class="item">
-            <summary>
-              <span class="title">Change the question, the checklist or the answers</span>
-            </summary>
+          <Disclosure title="Change the question, the checklist or the answers">
             <DraftFields draft={state} disabled={disabled} />
-          </details>
+          </Disclosure>
           <SameCall state={state} origin={new URL(c.req.url).origin} />
         </div>
       )}

@@ -1,6 +1,6 @@
 import { demoOptions } from "../../features/demo/action.ts";
 import { type DemoState, textsOf } from "../../features/demo/state.ts";
-import { Command } from "../parts/basics.tsx";
+import { Command, Disclosure } from "../parts/basics.tsx";
 
 const groupOf = (state: DemoState) => ({ prompt: state.question, rubric: state.rubric, responses: textsOf(state) });
 
@@ -34,14 +34,9 @@ export function SameCall({ state, origin }: { state: DemoState; origin: string }
   return (
     <>
       {Object.entries({ curl: asCurl, Python: asPython }).map(([name, write]) => (
-        <details class="item">
-          <summary>
-            <span class="title">The same call in {name}</span>
-          </summary>
-          <div class="stack">
-            <Command>{write(state, origin)}</Command>
-          </div>
-        </details>
+        <Disclosure title={`The same call in ${name}`}>
+          <Command>{write(state, origin)}</Command>
+        </Disclosure>
       ))}
     </>
   );

@@ -109,3 +109,18 @@ export function DomainField({ chosen = "general" }: { chosen?: Domain }) {
     </label>
   );
 }
+
+/** A part of a list of `.items` that opens on a click. */
+export function Disclosure({ title, id, children }: PropsWithChildren<{ title: string; id?: string }>) {
+  return (
+    <details class="item">
+      <summary>
+        <span class="title">{title}</span>
+      </summary>
+      {/* A link to something inside a closed section opens it. */}
+      <div class="stack" id={id}>
+        {children}
+      </div>
+    </details>
+  );
+}

@@ -2,11 +2,11 @@ import type { Context } from "hono";
 import type { BodyData } from "hono/utils/body";
 import type { z } from "zod";
 import type { Route } from "../../api/route.ts";
+import { callerOf } from "../../api/route.ts";
 import { Problem } from "../../core/problem.ts";
 import { validate } from "../../core/validate.ts";
 import type { Env } from "../../features/env.ts";
 import { type ApiKey, allows, withScope } from "../../features/keys/auth.ts";
-import { openDatabase } from "../../store/database.ts";
 import type { Scope } from "../../store/tables.ts";
 
 export interface PageEnv {
@@ -29,11 +29,7 @@ export function callApi<Reply extends z.ZodType>(
   if (!c.var.apiKey) throw new Problem("unauthorized", "Sign in to see this page.");
   const key = withScope(c.var.apiKey, route.scope);
   return route.handle({
-    env: c.env,
-    db: openDatabase(c.env),
-    request: c.req.raw,
-    keyId: key.id,
-    mayWrite: may(c, "write"),
+    ...callerOf(c, key),
     body: route.body && validate(route.body, body, "invalid_request"),
     query: route.query && validate(route.query, query, "invalid_request"),
     id,

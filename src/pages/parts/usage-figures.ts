@@ -1,8 +1,9 @@
 import type { Usage } from "../../core/usage.ts";
+import { callsIn } from "../../core/usage.ts";
 import { compact, count, money } from "./format.ts";
 
 export const usageMeasures: Record<string, (usage: Usage) => string> = {
-  "Model calls": (usage) => count(usage.judge_calls + usage.generator_calls),
+  "Model calls": (usage) => count(callsIn(usage)),
   "Calls saved": (usage) => count(usage.reused_calls),
   "Tokens in": (usage) => compact(usage.input_tokens),
   "Tokens out": (usage) => compact(usage.output_tokens),

@@ -1,6 +1,5 @@
-import type { z } from "zod";
 import type { Budget } from "../../core/runs/run.ts";
-import type { jobDetailSchema } from "../../core/sets/job.ts";
+import type { JobDetail } from "../../core/sets/job.ts";
 import { Action, Figures, Notice, Progress, Prose } from "./basics.tsx";
 import { may, type PageContext } from "./context.ts";
 import { count } from "./format.ts";
@@ -8,7 +7,7 @@ import { Table } from "./table.tsx";
 import { usageFigures } from "./usage-figures.ts";
 
 /** What jobs and audits have in common. */
-type Work = Pick<z.infer<typeof jobDetailSchema>, "total" | "done" | "failed" | "error" | "usage" | "failures"> & {
+type Work = Pick<JobDetail, "total" | "done" | "failed" | "error" | "usage" | "failures"> & {
   status: string;
 };
 

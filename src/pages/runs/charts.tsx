@@ -13,14 +13,14 @@ const mostPoints = 300;
 const mostProbePoints = 40;
 
 function pointsOf(
-  steps: Step[],
   valueAt: (step: Step) => number | null,
   weightAt = (step: Step) => step.responses,
-): Point[] {
-  return steps.flatMap((each) => {
-    const [value, weight] = [valueAt(each), weightAt(each)];
-    return value === null || weight === 0 ? [] : { step: each.step, value, weight };
-  });
+): (steps: Step[]) => Point[] {
+  return (steps) =>
+    steps.flatMap((each) => {
+      const [value, weight] = [valueAt(each), weightAt(each)];
+      return value === null || weight === 0 ? [] : { step: each.step, value, weight };
+    });
 }
 
 function runningTotal(steps: Step[], amountAt: (step: Step) => number): Point[] {
@@ -53,7 +53,10 @@ export function RunCharts({ runs }: { runs: History[] }) {
         note="mean of those scored"
         show={fixed}
         covers={[0.4, 0.6]}
-        {...plot((steps) => pointsOf(steps, ({ reward }) => reward, scored), "appropriateness_falling")}
+        {...plot(
+          pointsOf(({ reward }) => reward, scored),
+          "appropriateness_falling",
+        )}
       />
       {anyStep(({ appropriateness }) => appropriateness !== null) ? (
         <LineChart
@@ -62,12 +65,10 @@ export function RunCharts({ runs }: { runs: History[] }) {
           show={fixed}
           covers={[0.4, 0.6]}
           {...plot(
-            (steps) =>
-              pointsOf(
-                steps,
-                ({ appropriateness }) => appropriateness,
-                ({ probed }) => probed,
-              ),
+            pointsOf(
+              ({ appropriateness }) => appropriateness,
+              ({ probed }) => probed,
+            ),
             "appropriateness_falling",
             mostProbePoints,
           )}
@@ -86,7 +87,10 @@ export function RunCharts({ runs }: { runs: History[] }) {
         note="mean characters"
         show={compact}
         covers={[0]}
-        {...plot((steps) => pointsOf(steps, ({ characters }) => characters), "runaway_length")}
+        {...plot(
+          pointsOf(({ characters }) => characters),
+          "runaway_length",
+        )}
       />
       <LineChart
         title="Spend"
@@ -101,12 +105,10 @@ export function RunCharts({ runs }: { runs: History[] }) {
         show={percent}
         covers={[0, 1]}
         {...plot(
-          (steps) =>
-            pointsOf(
-              steps,
-              ({ tied_share }) => tied_share,
-              ({ groups }) => groups,
-            ),
+          pointsOf(
+            ({ tied_share }) => tied_share,
+            ({ groups }) => groups,
+          ),
           "tied_groups",
         )}
       />
@@ -115,7 +117,10 @@ export function RunCharts({ runs }: { runs: History[] }) {
         note="share of responses"
         show={percent}
         covers={[0, 0.04]}
-        {...plot((steps) => pointsOf(steps, ({ unscored, responses }) => unscored / responses), "rising_failures")}
+        {...plot(
+          pointsOf(({ unscored, responses }) => unscored / responses),
+          "rising_failures",
+        )}
       />
     </div>
   );

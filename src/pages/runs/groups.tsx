@@ -5,7 +5,7 @@ import type { Scorer } from "../../core/runs/run.ts";
 import { mean } from "../../core/scoring/formulas.ts";
 import { questionOptions, rewardOptions } from "../../core/scoring/options.ts";
 import { planFor } from "../../core/scoring/plan.ts";
-import { Empty, Heading, Prose, Text } from "../parts/basics.tsx";
+import { Disclosure, Empty, Heading, Prose, Text } from "../parts/basics.tsx";
 import { callApi, type PageContext } from "../parts/context.ts";
 import { count, counted, fixed, signed } from "../parts/format.ts";
 import { page } from "../parts/layout.tsx";
@@ -53,14 +53,9 @@ async function groupView(c: PageContext, group: KeptGroup, scorers: Scorer[]) {
       ) : (
         <div class="items">
           {responses.map(({ text }, index) => (
-            <details class="item">
-              <summary>
-                <span class="title">Read response {index + 1}</span>
-              </summary>
-              <div class="stack">
-                <Text>{text}</Text>
-              </div>
-            </details>
+            <Disclosure title={`Read response ${index + 1}`}>
+              <Text>{text}</Text>
+            </Disclosure>
           ))}
         </div>
       )}

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { api } from "../../api/routes.ts";
 import type { Alarm, constantsSchema, Step } from "../../core/runs/monitor.ts";
-import { measures, type runDetailSchema } from "../../core/runs/run.ts";
+import { measures, type RunRecord } from "../../core/runs/run.ts";
 import { Empty, Figures, Heading, Notice, Prose, Tag } from "../parts/basics.tsx";
 import { callApi, type PageContext } from "../parts/context.ts";
 import { compact, count, counted, day, fixed, missing, percent, signed } from "../parts/format.ts";
@@ -25,7 +25,7 @@ const alarmTitles: Record<Alarm["code"], string> = {
 
 export const runPath = (name: string): string => `/runs/${encodeURIComponent(name)}`;
 
-export function scorerInWords({ scorers }: Pick<z.infer<typeof runDetailSchema>, "scorers">): string {
+export function scorerInWords({ scorers }: Pick<RunRecord, "scorers">): string {
   const settings = scorers.at(-1)?.settings;
   return settings ? `Scored under ${settings.method} by ${settings.judge}` : "Not started";
 }
