@@ -1,5 +1,4 @@
 // Times the heaviest pages from a client on loopback, and weighs each with its stylesheet and script.
-import { readFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { gzipSync } from "node:zlib";
 import { median, scratchFolder, startService, timed } from "../harness/local.ts";
@@ -7,8 +6,8 @@ import { makeStep, shapes } from "../harness/simulator/workload.ts";
 import { uploadSet } from "../src/cli/rows/upload.ts";
 import { seededFraction } from "../src/core/hash.ts";
 import { readRow } from "../src/core/rubric/read-row.ts";
-import { sum } from "../src/core/scoring/formulas.ts";
 import { rowOf } from "../src/core/sets/set.ts";
+import { cpuMs } from "./cpu.ts";
 
 const rubrics = 20_000;
 const steps = 300;
@@ -81,13 +80,6 @@ async function open(path: string): Promise<string> {
   return response.text();
 }
 
-/** The runtime's time on a processor, which other work on the machine hardly changes. Linux only. */
-function serverCpuMs(): number {
-  const { pid } = service.process;
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
-  return sum(children.map((child) => Number.parseInt(readFileSync(`/proc/${child}/schedstat`, "utf8"), 10))) / 1e6;
-}
-
 const rare = lastRow?.prompt[0]?.content.split(" ")[0];
 /** Each page, and something that it must show. */
 const pages: Record<string, [path: string, shows: string]> = {
@@ -107,9 +99,9 @@ for (const [page, [path, shows]] of Object.entries(pages)) {
   const [first, html] = await timed(() => open(path));
   if (!html.includes(shows)) throw new Error(`${page} does not show ${shows}.`);
   const times = [];
-  const cpuBefore = serverCpuMs();
+  const cpuBefore = cpuMs(service);
   for (let sample = 0; sample < samples; sample++) times.push((await timed(() => open(path)))[0]);
-  const cpu = Math.round((serverCpuMs() - cpuBefore) / samples);
+  const cpu = Math.round((cpuMs(service) - cpuBefore) / samples);
   const assets = await Promise.all((html.match(/\/assets\/[\w.-]+/g) ?? []).map(open));
   const kB = Math.round([html, ...assets].reduce((bytes, text) => bytes + gzipSync(text).length, 0) / 1000);
   const [ms = 0, worst, cold] = [median(times), Math.max(...times), first].map((seconds) => Math.round(1000 * seconds));
