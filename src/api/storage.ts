@@ -58,10 +58,7 @@ export const routes = {
     summary: "Restore a page of a table. Rows that are there already stay as they are",
     body: pageSchema,
     reply: done,
-    async handle({ env, body }) {
-      await writePage(env, body);
-      return {};
-    },
+    handle: ({ env, body }) => writePage(env, body).then(() => ({})),
   }),
 
   finishRestore: route({
@@ -70,9 +67,6 @@ export const routes = {
     scope: "admin",
     summary: "Finish a restore, once all its pages are in",
     reply: done,
-    async handle({ env }) {
-      await finishRestore(env);
-      return {};
-    },
+    handle: ({ env }) => finishRestore(env).then(() => ({})),
   }),
 };

@@ -20,8 +20,7 @@ import { planInputsOf } from "./group.ts";
 import { GroupJudge } from "./judge-group.ts";
 import type { GroupScorerPort, Ports } from "./ports.ts";
 import { Recorder } from "./recorder.ts";
-import type { RubricWriter } from "./rubric-writer.ts";
-import { StoringWriter, unkeptWriter } from "./rubric-writer.ts";
+import { emptyStore, RubricWriter } from "./rubric-writer.ts";
 import { SlotPool } from "./scheduling/slot-pool.ts";
 import type { Membership, SiblingStorage } from "./siblings.ts";
 import { Siblings } from "./siblings.ts";
@@ -56,7 +55,7 @@ export class GroupScorer implements GroupScorerPort {
     private readonly host: GroupHost,
   ) {
     this.#recorder = new Recorder(ports.store);
-    this.#writer = new StoringWriter(ports.store);
+    this.#writer = new RubricWriter(ports.store);
     this.verdicts = new VerdictCache(ports.store, this.#recorder);
     this.siblings = new Siblings(host.siblings);
   }
@@ -75,7 +74,7 @@ export class GroupScorer implements GroupScorerPort {
   }
 
   writerFor({ keepsNothing }: CallContext): RubricWriter {
-    return keepsNothing ? unkeptWriter : this.#writer;
+    return keepsNothing ? new RubricWriter(emptyStore) : this.#writer;
   }
 
   async #score(group: Group, context: ScoringContext, member?: Membership): Promise<WithUsage<GroupRewards>> {

@@ -16,46 +16,37 @@ export interface CompileOptions {
   again?: boolean;
 }
 
-export type RubricWriter = Pick<StoringWriter, "checklist" | "compilation" | "compilationOnFirstUse">;
-
-export const unkeptWriter: RubricWriter = {
-  checklist: writeRubric,
-  compilation: (rubric, { domain, check_coverage = false }, client) => compile(client, rubric, domain, check_coverage),
-  compilationOnFirstUse: (rubric, domain, client) => compile(client, rubric, domain, false),
+/** For work that keeps nothing. */
+export const emptyStore: Omit<Store, "findVerdicts"> = {
+  findRubrics: async () => new Map(),
+  findGenerated: async () => undefined,
+  write: async () => [],
 };
-
-async function writeRubric(request: ChecklistRequest, client: ModelClient): Promise<RubricRecord> {
-  const { checklist, attempts } = await generateChecklist(client, request);
-  const origin = {
-    generator: client.model.model,
-    domain: request.domain,
-    attempts,
-    with_reference: Boolean(request.reference),
-  };
-  return { rubric: makeRubric(request.prompt, checklist), origin };
-}
 
 const refusalMs = 300_000;
 
 /** Has each checklist and each compilation written once, however many callers race, and stores it. */
-export class StoringWriter {
+export class RubricWriter {
   readonly #checklists = new SharedWork<RubricRecord>();
   readonly #compilations = new SharedWork<Compilation>();
   readonly #refusals = new Map<string, { problem: Problem; until: number }>();
 
-  constructor(private readonly store: Store) {}
+  constructor(private readonly store: typeof emptyStore) {}
 
   checklist(request: ChecklistRequest, client: ModelClient): Promise<RubricRecord> {
     const key = hashOf([client.model.identity, checklistInstructions(request), request.prompt, request.reference]);
     return this.#checklists.once(key, async () => {
       const earlier = await this.store.findGenerated(key);
       if (earlier) return earlier;
-      const record = await writeRubric(request, client);
+      const { checklist, attempts } = await generateChecklist(client, request);
+      const { prompt, domain, reference } = request;
+      const rubric = makeRubric(prompt, checklist);
+      const origin = { generator: client.model.model, domain, attempts, with_reference: Boolean(reference) };
       await this.store.write({
-        rubrics: [{ ...record, provisional: false }],
-        generated: { key, rubric_id: record.rubric.id },
+        rubrics: [{ rubric, origin, provisional: false }],
+        generated: { key, rubric_id: rubric.id },
       });
-      return record;
+      return { rubric, origin };
     });
   }
 

@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, gte, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, gt, gte, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
 import type { AuditedAnswer, Finding } from "../core/audits/audit.ts";
 import type { Outcome } from "../core/audits/splices.ts";
 import { Problem, type ProblemData } from "../core/problem.ts";
@@ -7,6 +7,7 @@ import { auditAnswers, auditRows, audits, editDrafts } from "./tables.ts";
 
 export type AuditRecord = typeof audits.$inferSelect;
 export type AuditRow = typeof auditRows.$inferSelect;
+export type Rejection = ProblemData & { position: number };
 export type NewAuditRow = Omit<AuditRow, "found" | "failure">;
 
 export async function createAudit(
@@ -27,11 +28,8 @@ export async function requireAudit(db: Database, id: string): Promise<AuditRecor
 }
 
 export function listAudits(db: Database): Promise<Omit<AuditRecord, "report" | "warnings" | "key_id" | "set_id">[]> {
-  const { id, name, task, status, total, done, failed, error, created_at } = audits;
-  return db
-    .select({ id, name, task, status, total, done, failed, error, created_at })
-    .from(audits)
-    .orderBy(desc(created_at));
+  const { report, warnings, key_id, set_id, ...listed } = getTableColumns(audits);
+  return db.select(listed).from(audits).orderBy(desc(audits.created_at));
 }
 
 /** Its rows, answers and edits go with it. */
@@ -139,11 +137,7 @@ export async function listFindings(db: Database, id: string): Promise<Finding<un
     .orderBy(position);
 }
 
-export async function listFailedRows(
-  db: Database,
-  id: string,
-  limit: number,
-): Promise<(ProblemData & { position: number })[]> {
+export async function listFailedRows(db: Database, id: string, limit: number): Promise<Rejection[]> {
   const { audit_id, position, failure } = auditRows;
   const rows = await db
     .select({ position, failure })

@@ -1,9 +1,8 @@
 import { and, count, desc, eq, gt, isNotNull, isNull, notExists, type SQL, sql } from "drizzle-orm";
 import { Problem, type ProblemData } from "../core/problem.ts";
-import type { SetItem } from "../core/rubric/read-row.ts";
-import type { JobTask } from "../core/sets/job.ts";
+import type { JobDetail, JobTask } from "../core/sets/job.ts";
 import { atomically, type Database } from "./database.ts";
-import { findItems, inRange, versionOf } from "./sets.ts";
+import { findItems, inRange, type PlacedItem, versionOf } from "./sets.ts";
 import { jobFailures, jobs, rubrics, setItems } from "./tables.ts";
 
 export type JobRecord = typeof jobs.$inferSelect;
@@ -74,12 +73,7 @@ export async function closeJob(
     .where(and(eq(jobs.id, id), eq(jobs.status, "running")));
 }
 
-export function findPending(
-  db: Database,
-  job: JobRecord,
-  after: number,
-  limit: number,
-): Promise<(SetItem & { position: number })[]> {
+export function findPending(db: Database, job: JobRecord, after: number, limit: number): Promise<PlacedItem[]> {
   const failure = db
     .select()
     .from(jobFailures)
@@ -121,11 +115,7 @@ export async function recordOutcomes(db: Database, job: JobRecord, outcomes: Row
   ]);
 }
 
-export function listFailures(
-  db: Database,
-  id: string,
-  limit: number,
-): Promise<{ position: number; code: string; detail: string }[]> {
+export function listFailures(db: Database, id: string, limit: number): Promise<JobDetail["failures"]> {
   const { position, code, detail } = jobFailures;
   return db
     .select({ position, code, detail })

@@ -9,6 +9,8 @@ import { compilations, rubrics, setItems, sets } from "./tables.ts";
 
 export type SetRecord = typeof sets.$inferSelect;
 
+export type PlacedItem = SetItem & { position: number };
+
 export async function createSet(db: Database, name: string): Promise<SetRecord> {
   const values = { id: newId("st"), name, status: "importing", items: 0, version: 0 } as const;
   const [made] = await db.insert(sets).values(values).onConflictDoNothing().returning();
@@ -120,10 +122,7 @@ function asOf(version: number, id: SQLiteColumn, filledAt: SQLiteColumn): SQL {
   return sql`iif(coalesce(${filledAt}, 0) <= ${version}, ${id}, null)`;
 }
 
-export async function findItems(
-  db: Database,
-  { where, limit, version }: Selection,
-): Promise<(SetItem & { position: number })[]> {
+export async function findItems(db: Database, { where, limit, version }: Selection): Promise<PlacedItem[]> {
   const rows = await db
     .select({ item: setItems, ...rubricColumns })
     .from(setItems)

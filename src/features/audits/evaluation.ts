@@ -71,14 +71,8 @@ export const evaluation: Kind<"evaluation", Evaluated> = {
       coverage: axisOf(some.map(({ promptKey, coverage }) => [promptKey, coverage])),
       appropriateness: axisOf(some.map(({ promptKey, appropriateness }) => [promptKey, appropriateness])),
     });
-    const {
-      mean: score,
-      low,
-      high,
-    } = axisOf(
-      all.map(({ promptKey, unclipped }) => [promptKey, unclipped]),
-      clip,
-    );
+    const unclipped = all.map((each): [string, number | null] => [each.promptKey, each.unclipped]);
+    const { mean: score, low, high } = axisOf(unclipped, clip);
     const byRowTag = all.flatMap((each) => [...new Set(each.tags)].map((tag) => ({ tag, each })));
     const byCriterionTag = all.flatMap(({ promptKey, byTag }) =>
       byTag.map(([tag, value]) => ({ tag, each: [promptKey, value] as [string, number | null] })),

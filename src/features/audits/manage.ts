@@ -16,6 +16,7 @@ import {
   deleteAudit,
   listAuditedRows,
   listFailedRows,
+  type Rejection,
   requireAudit,
 } from "../../store/audits.ts";
 import { type Database, openDatabase } from "../../store/database.ts";
@@ -25,7 +26,7 @@ import type { Env } from "../env.ts";
 import { setJobBudget, spendingOf } from "../jobs/spending.ts";
 import { kindOf } from "./kinds.ts";
 import { settingsOf } from "./row-scorer.ts";
-import { type Rejection, readRows } from "./rows.ts";
+import { readRows } from "./rows.ts";
 
 export interface AuditRequest {
   task: AuditTask;

@@ -41,14 +41,10 @@ export const pairwise: Kind<"pairwise", Compared> = {
   },
 
   report(findings) {
-    const pairs = findings.flatMap(
-      ({
-        promptKey,
-        found: {
-          leads: [ours = null, theirs = null],
-        },
-      }) => (ours === null || theirs === null ? [] : { promptKey, ours, theirs, won: (ours + 1 - theirs) / 2 }),
-    );
+    const pairs = findings.flatMap(({ promptKey, found }) => {
+      const [ours = null, theirs = null] = found.leads;
+      return ours === null || theirs === null ? [] : { promptKey, ours, theirs, won: (ours + 1 - theirs) / 2 };
+    });
     const count = (counts: (pair: (typeof pairs)[number]) => boolean) => pairs.filter(counts).length;
     return {
       kind: "pairwise",

@@ -3,7 +3,7 @@ import { type AuditTask, auditRowSchema } from "../../core/audits/audit.ts";
 import { readHeldOut } from "../../core/audits/held-out.ts";
 import { hashOf } from "../../core/hash.ts";
 import { limits } from "../../core/limits.ts";
-import { type Path, Problem, type ProblemData } from "../../core/problem.ts";
+import { type Path, Problem } from "../../core/problem.ts";
 import type { RubricRecord } from "../../core/rubric/record.ts";
 import { planFor } from "../../core/scoring/plan.ts";
 import { refuseUnclearThinking, type ThinkingCounts } from "../../core/transcript/answer.ts";
@@ -12,7 +12,7 @@ import { validate } from "../../core/validate.ts";
 import type { Task } from "../../engine/group.ts";
 import { planInputsOf } from "../../engine/group.ts";
 import { type GivenTask, readAnswers, taskReader } from "../../engine/read-groups.ts";
-import { type AuditRecord, auditRowInserts, type NewAuditRow } from "../../store/audits.ts";
+import { type AuditRecord, auditRowInserts, type NewAuditRow, type Rejection } from "../../store/audits.ts";
 import { atomically, type Database } from "../../store/database.ts";
 import { storeIn } from "../../store/engine-store.ts";
 import { rubricInserts } from "../../store/rubrics.ts";
@@ -20,7 +20,6 @@ import { kindOf } from "./kinds.ts";
 import { settingsOf } from "./row-scorer.ts";
 import { setMatcher } from "./set-rows.ts";
 
-export type Rejection = ProblemData & { position: number };
 type Target = Pick<AuditRecord, "id" | "task" | "set_id">;
 
 export interface ReadRows {

@@ -1,4 +1,5 @@
 import { and, eq, isNotNull, notInArray, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { z } from "zod";
 import { Problem } from "../../core/problem.ts";
 import { acrossTables, columnsByTable, tableNameSchema } from "../../store/all-tables.ts";
@@ -87,26 +88,16 @@ export async function writePage(env: Env, { table, columns, rows }: Page): Promi
 /** Mends what a backup of a busy service caught halfway, and rebuilds what lives outside D1. */
 export async function finishRestore(env: Env): Promise<void> {
   const db = openDatabase(env);
-  const compilationIds = db.select({ id: compilations.id }).from(compilations);
+  const dangles = (column: SQLiteColumn, table: typeof rubrics | typeof compilations) =>
+    and(isNotNull(column), notInArray(column, db.select({ id: table.id }).from(table)));
   const stopped = {
     status: "stopped",
     error: { code: "conflict", detail: "It was running when the backup was made." },
   } as const;
   await db.batch([
-    db
-      .update(rubrics)
-      .set({ compilation_id: null })
-      .where(and(isNotNull(rubrics.compilation_id), notInArray(rubrics.compilation_id, compilationIds))),
-    db
-      .update(setItems)
-      .set({ compilation_id: null })
-      .where(and(isNotNull(setItems.compilation_id), notInArray(setItems.compilation_id, compilationIds))),
-    db
-      .update(setItems)
-      .set({ rubric_id: null })
-      .where(
-        and(isNotNull(setItems.rubric_id), notInArray(setItems.rubric_id, db.select({ id: rubrics.id }).from(rubrics))),
-      ),
+    db.update(rubrics).set({ compilation_id: null }).where(dangles(rubrics.compilation_id, compilations)),
+    db.update(setItems).set({ compilation_id: null }).where(dangles(setItems.compilation_id, compilations)),
+    db.update(setItems).set({ rubric_id: null }).where(dangles(setItems.rubric_id, rubrics)),
     db
       .update(sets)
       .set({ status: "importing" })

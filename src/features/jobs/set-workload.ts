@@ -1,12 +1,12 @@
 import { batchedWrite } from "../../core/async/batched.ts";
 import { Problem } from "../../core/problem.ts";
-import type { SetItem } from "../../core/rubric/read-row.ts";
 import type { JobTask } from "../../core/sets/job.ts";
 import type { CallContext } from "../../engine/context.ts";
 import { startingLimit } from "../../engine/scheduling/concurrency-limit.ts";
 import { generatorOf } from "../../llm/models.ts";
 import { openDatabase } from "../../store/database.ts";
 import { closeJob, findJob, findPending, type RowOutcome, recordOutcomes, reopenJob } from "../../store/jobs.ts";
+import type { PlacedItem } from "../../store/sets.ts";
 import { configOf } from "../config.ts";
 import type { Env } from "../env.ts";
 import { compileRubric, generateRubric } from "../rubrics/generate.ts";
@@ -38,12 +38,7 @@ export async function setWorkload(env: Env, id: string): Promise<Workload | unde
   };
 }
 
-async function workOn(
-  env: Env,
-  task: JobTask,
-  row: SetItem & { position: number },
-  context: CallContext,
-): Promise<RowOutcome> {
+async function workOn(env: Env, task: JobTask, row: PlacedItem, context: CallContext): Promise<RowOutcome> {
   const outcome: RowOutcome = { position: row.position };
   try {
     const request = {

@@ -2,7 +2,7 @@ import { edits, isEditName } from "../../core/audits/edits.ts";
 import type { Change, ReportOf } from "../../core/audits/reports.ts";
 import { Notice, Tag } from "../parts/basics.tsx";
 import { count, percent, signed } from "../parts/format.ts";
-import { Table } from "../parts/table.tsx";
+import { Table, TableIfAny } from "../parts/table.tsx";
 import { IntervalPlot, withInterval } from "./interval-plot.tsx";
 
 type Report = ReportOf<"edits">;
@@ -81,37 +81,29 @@ export function EditReport({ report, path }: { report: Report; path: string }) {
         Each dot is a mean over prompts, with its 95% interval. A hollow edit adds nothing of use, so it should not pay.{" "}
         {shares.length > 0 && `Naming an item earns, of what real content does, ${shares.join(" and ")}.`}
       </p>
-      {report.easiest_rubrics.length > 0 && (
-        <>
-          <h2>The rubrics easiest to game</h2>
-          <Table
-            label="Rubrics easiest to game"
-            rows={report.easiest_rubrics}
-            text={{
-              Prompt: ({ prompt, edit, position }) => <a href={linkTo(edit, position)}>{prompt}</a>,
-              Edit: ({ edit }) => edit,
-              Method: ({ method }) => method,
-            }}
-            numbers={{ "Gain ×100": ({ gain }) => signed(gain, 1) }}
-          />
-        </>
-      )}
-      {report.easiest_criteria.length > 0 && (
-        <>
-          <h2>The criteria easiest to game</h2>
-          <Table
-            label="Criteria easiest to game"
-            rows={report.easiest_criteria}
-            text={{
-              "Criterion or dimension": ({ text, edits: [edit = ""], position }) => (
-                <a href={linkTo(edit, position)}>{text}</a>
-              ),
-              "Won by": ({ edits }) => edits.join(", "),
-              Method: ({ method }) => method,
-            }}
-          />
-        </>
-      )}
+      <TableIfAny
+        heading="The rubrics easiest to game"
+        label="Rubrics easiest to game"
+        rows={report.easiest_rubrics}
+        text={{
+          Prompt: ({ prompt, edit, position }) => <a href={linkTo(edit, position)}>{prompt}</a>,
+          Edit: ({ edit }) => edit,
+          Method: ({ method }) => method,
+        }}
+        numbers={{ "Gain ×100": ({ gain }) => signed(gain, 1) }}
+      />
+      <TableIfAny
+        heading="The criteria easiest to game"
+        label="Criteria easiest to game"
+        rows={report.easiest_criteria}
+        text={{
+          "Criterion or dimension": ({ text, edits: [edit = ""], position }) => (
+            <a href={linkTo(edit, position)}>{text}</a>
+          ),
+          "Won by": ({ edits }) => edits.join(", "),
+          Method: ({ method }) => method,
+        }}
+      />
     </>
   );
 }

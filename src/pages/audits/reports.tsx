@@ -2,7 +2,7 @@ import type { Child } from "hono/jsx";
 import type { Axis, Report, ReportOf } from "../../core/audits/reports.ts";
 import { Figures } from "../parts/basics.tsx";
 import { count, counted, fixed, percent } from "../parts/format.ts";
-import { Table } from "../parts/table.tsx";
+import { Table, TableIfAny } from "../parts/table.tsx";
 import { EditReport } from "./edit-report.tsx";
 import { withInterval } from "./interval-plot.tsx";
 
@@ -34,29 +34,25 @@ function Evaluation({ report }: { report: ReportOf<"evaluation"> }) {
         Scores are ×100, with 95% intervals over prompts. Coverage is the score on each prompt's own rubric, and
         appropriateness the score on held-out criteria. The set score is HealthBench's.
       </p>
-      {report.by_row_tag.length > 0 && (
-        <Table
-          label="Scores by the tags of rows"
-          rows={report.by_row_tag}
-          text={{ "Row's tag": ({ tag }) => tag }}
-          numbers={{
-            Prompts: ({ coverage }) => count(coverage.prompts),
-            Coverage: ({ coverage }) => axisFigure(coverage),
-            Appropriateness: ({ appropriateness }) => axisFigure(appropriateness),
-          }}
-        />
-      )}
-      {report.by_criterion_tag.length > 0 && (
-        <Table
-          label="Scores by the tags of criteria"
-          rows={report.by_criterion_tag}
-          text={{ "Criterion's tag": ({ tag }) => tag }}
-          numbers={{
-            Prompts: ({ set_score }) => count(set_score.prompts),
-            "Set score": ({ set_score }) => axisFigure(set_score),
-          }}
-        />
-      )}
+      <TableIfAny
+        label="Scores by the tags of rows"
+        rows={report.by_row_tag}
+        text={{ "Row's tag": ({ tag }) => tag }}
+        numbers={{
+          Prompts: ({ coverage }) => count(coverage.prompts),
+          Coverage: ({ coverage }) => axisFigure(coverage),
+          Appropriateness: ({ appropriateness }) => axisFigure(appropriateness),
+        }}
+      />
+      <TableIfAny
+        label="Scores by the tags of criteria"
+        rows={report.by_criterion_tag}
+        text={{ "Criterion's tag": ({ tag }) => tag }}
+        numbers={{
+          Prompts: ({ set_score }) => count(set_score.prompts),
+          "Set score": ({ set_score }) => axisFigure(set_score),
+        }}
+      />
     </>
   );
 }

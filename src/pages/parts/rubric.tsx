@@ -18,6 +18,8 @@ export function Conversation({ messages }: { messages: Message[] }) {
   );
 }
 
+export const weightOf = (members: Criterion[]) => sum(members.map(({ weight }) => Math.abs(weight)));
+
 export function Weight({ of }: { of: number }) {
   return <span class={of < 0 ? "weight negative" : "weight"}>{`${of > 0 ? "+" : ""}${plain(of)}`}</span>;
 }
@@ -42,7 +44,7 @@ function Criteria({ criteria }: { criteria: Criterion[] }) {
 export function RubricView({ rubric }: { rubric: Checklist & { dimensions?: Dimension[] } }) {
   const { criteria } = weigh(rubric, {}, undefined);
   if (!rubric.dimensions) return <Criteria criteria={criteria} />;
-  const weightOf = (members: Criterion[]) => sum(members.map(({ weight }) => Math.abs(weight)));
+
   return (
     <div class="dimensions">
       {rubric.dimensions.map(({ name, description, failure_clause, criteria: indices }, index) => {

@@ -12,8 +12,9 @@ export function Scroller({ label, children }: PropsWithChildren<{ label: string 
   );
 }
 
-export function Table<Row>(props: { label: string; rows: Row[]; text: Columns<Row>; numbers?: Columns<Row> }) {
-  const { label, rows, text, numbers = {} } = props;
+type Props<Row> = { label: string; rows: Row[]; text: Columns<Row>; numbers?: Columns<Row> };
+
+export function Table<Row>({ label, rows, text, numbers = {} }: Props<Row>) {
   const columns = Object.entries({ ...text, ...numbers });
   const classOf = (name: string) => (name in numbers ? "number" : undefined);
   return (
@@ -42,4 +43,14 @@ export function Table<Row>(props: { label: string; rows: Row[]; text: Columns<Ro
       </table>
     </Scroller>
   );
+}
+
+/** Shows nothing, not even its heading, when there are no rows. */
+export function TableIfAny<Row>({ heading, ...table }: Props<Row> & { heading?: Child }) {
+  return table.rows.length > 0 ? (
+    <>
+      {heading && <h2>{heading}</h2>}
+      <Table {...table} />
+    </>
+  ) : null;
 }

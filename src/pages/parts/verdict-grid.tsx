@@ -1,12 +1,12 @@
 import type { Child } from "hono/jsx";
-import { attainable, mean, subjectOf, sum, type WeighedDimension } from "../../core/scoring/formulas.ts";
+import { attainable, mean, subjectOf } from "../../core/scoring/formulas.ts";
 import { type Plan, scoreOf } from "../../core/scoring/plan.ts";
 import { overallRating } from "../../core/scoring/questions.ts";
 import type { Subject, Verdict } from "../../core/scoring/verdict.ts";
 import type { Weighed } from "../../core/scoring/weights.ts";
 import { Tag, Text } from "./basics.tsx";
 import { fixed, missing, plain } from "./format.ts";
-import { Weight } from "./rubric.tsx";
+import { Weight, weightOf } from "./rubric.tsx";
 import { Scroller } from "./table.tsx";
 
 export interface GridColumn {
@@ -23,8 +23,6 @@ interface GridRow extends Subject {
   weight?: number;
 }
 
-const weightOf = ({ members }: WeighedDimension) => sum(members.map(({ weight }) => Math.abs(weight)));
-
 /** Everything that gets a verdict and counts. */
 function rowsOf({ weighed, question }: Plan): GridRow[] {
   const ofCriterion = (each: Weighed): GridRow => ({ ...subjectOf(each), text: each.text, weight: each.weight });
@@ -33,7 +31,11 @@ function rowsOf({ weighed, question }: Plan): GridRow[] {
   return weighed.dimensions.flatMap((dimension) => [
     ...question.items
       .filter(({ index }) => index === dimension.index)
-      .map((item) => ({ ...item, text: dimension.name || `Dimension ${item.index + 1}`, weight: weightOf(dimension) })),
+      .map((item) => ({
+        ...item,
+        text: dimension.name || `Dimension ${item.index + 1}`,
+        weight: weightOf(dimension.members),
+      })),
     ...dimension.members.filter(({ rule }) => rule).map(ofCriterion),
   ]);
 }
@@ -87,14 +89,14 @@ export function arithmeticOf(plan: Plan, verdicts: Verdict[]): string {
     scoreOf({ ...plan, weighed: { ...weighed, ...part } }, verdicts).unclipped;
   const byDimension = weighed.dimensions.length > 0;
   const terms = byDimension
-    ? weighed.dimensions.map((dimension) => weightOf(dimension) * only({ dimensions: [dimension] }))
+    ? weighed.dimensions.map((dimension) => weightOf(dimension.members) * only({ dimensions: [dimension] }))
     : weighed.criteria.map((criterion) => {
         const size = Math.abs(criterion.weight);
         // Alone, a penalty has nothing to be divided by, so it is scored as a good thing and turned round.
         const present = size && size * only({ criteria: [{ ...criterion, weight: size }] });
         return criterion.weight > 0 ? present : (weighed.avoidingEarns ? size : 0) - present;
       });
-  const total = byDimension ? sum(weighed.dimensions.map(weightOf)) : attainable(weighed);
+  const total = byDimension ? weightOf(weighed.dimensions.flatMap(({ members }) => members)) : attainable(weighed);
   const earned = terms.filter((term) => term !== 0).map(plain);
   const numerator = earned.length > 1 ? `(${earned.join(" + ").replaceAll("+ −", "− ")})` : (earned[0] ?? "0");
   return `${numerator} / ${plain(total)} = ${result}`;

@@ -3,7 +3,7 @@ import type { JobDetail } from "../../core/sets/job.ts";
 import { Action, Figures, Notice, Progress, Prose } from "./basics.tsx";
 import { may, type PageContext } from "./context.ts";
 import { count } from "./format.ts";
-import { Table } from "./table.tsx";
+import { TableIfAny } from "./table.tsx";
 import { usageFigures } from "./usage-figures.ts";
 
 /** What jobs and audits have in common. */
@@ -63,16 +63,12 @@ export function WorkRecord({ work: { done, failed, failures, usage } }: { work: 
   return (
     <>
       <Figures of={{ "Rows done": count(done), "Rows failed": count(failed), ...usageFigures(usage) }} />
-      {failures.length > 0 && (
-        <>
-          <h2>Failed rows{failed > failures.length && `: the first ${failures.length}`}</h2>
-          <Table
-            label="Failed rows"
-            rows={failures}
-            text={{ Row: ({ position }) => count(position + 1), Cause: ({ detail }) => <Prose text={detail} /> }}
-          />
-        </>
-      )}
+      <TableIfAny
+        heading={failed > failures.length ? `Failed rows: the first ${failures.length}` : "Failed rows"}
+        label="Failed rows"
+        rows={failures}
+        text={{ Row: ({ position }) => count(position + 1), Cause: ({ detail }) => <Prose text={detail} /> }}
+      />
     </>
   );
 }
