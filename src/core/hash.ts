@@ -1,8 +1,8 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 
 /** 128 bits of SHA-256 over a value's JSON, in hex. Key order matters, so callers build values in a fixed order. */
 export function hashOf(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+  return hash("sha256", JSON.stringify(value)).slice(0, 32);
 }
 
 /** A number in [0, 1) that depends on the value alone: seeded randomness with no generator to pass around. */

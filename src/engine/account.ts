@@ -34,8 +34,8 @@ export class Account {
       takeSlot: (entry) => slots.take(entry),
       reserve: async (most) => {
         refuseUnpriced(this.payer.budget, model);
-        const reserved = amountOf(model, most);
-        const reservation = this.payer.budget ? await this.#reserve(reserved) : undefined;
+        const reserved = this.payer.budget && amountOf(model, most());
+        const reservation = reserved && (await this.#reserve(reserved));
         this.usage[counter] += 1;
         return (used) => {
           this.#count(model, used);

@@ -69,7 +69,7 @@ async function callWith(
   try {
     const completion = build();
     const bytes = byteLength(completion.messages);
-    settle = await client.reserve(mostTokens(completion, bytes));
+    settle = await client.reserve(() => mostTokens(completion, bytes));
     watch = new SilenceWatch(slot, onStall);
     const result = await exchange(client.model, completion, stop, watch.heard);
     settle(result.tokens);

@@ -7,7 +7,7 @@ export interface ModelClient {
   model: Model;
   takeSlot(queueEntry: QueueEntry): Promise<Slot>;
   /** Sets aside the most that a call can use. The function that it gives takes what the call did use. */
-  reserve(most: Tokens): Promise<(used: Tokens) => void>;
+  reserve(most: () => Tokens): Promise<(used: Tokens) => void>;
 }
 
 /** What the scheduler needs to know of a call before its prompt is built. */

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { newId } from "../core/hash.ts";
 import type { Database } from "./database.ts";
@@ -15,7 +15,7 @@ export function newSecret(): string {
 
 /** Keys are long and random, so a fast hash is enough. */
 export function hashSecret(secret: string): string {
-  return createHash("sha256").update(secret).digest("hex");
+  return hash("sha256", secret);
 }
 
 export async function createKey(db: Database, name: string, scopes: Scope[]): Promise<KeyRecord & { key: string }> {
