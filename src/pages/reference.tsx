@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { OpenApiDocument } from "../api/openapi.ts";
 import { catalogue } from "../core/problem.ts";
-import { Disclosure, Heading, Prose, Tag } from "./parts/basics.tsx";
+import { Disclosure, Heading, Prose } from "./parts/basics.tsx";
 import type { PageContext } from "./parts/context.ts";
 import { page } from "./parts/layout.tsx";
 import { Table } from "./parts/table.tsx";
@@ -61,8 +61,8 @@ function Fields({ schema }: { schema: Schema }) {
         return (
           <li>
             <code class="field">{name}</code> <span class="muted">{typeOf(field)}</span>{" "}
-            {schema.required?.includes(name) && <Tag>required</Tag>}
-            {details.default !== undefined && <Tag>default {JSON.stringify(details.default)}</Tag>}
+            {schema.required?.includes(name) && <span class="tag">required</span>}
+            {details.default !== undefined && <span class="tag">default {JSON.stringify(details.default)}</span>}
             <div>
               <Prose text={details.description} />
             </div>
@@ -159,7 +159,7 @@ export function referencePage(c: PageContext, { info, paths = {}, components }: 
           Status: ([, { status }]) => status,
           Meaning: ([, { title, retryable }]) => (
             <>
-              {title}. {retryable && <Tag>retryable</Tag>}
+              {title}. {retryable && <span class="tag">retryable</span>}
             </>
           ),
         }}
