@@ -2,12 +2,15 @@
 
 import asyncio
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from types import SimpleNamespace
 
 import pytest
 
-from harness import BREAKS, PROMPT, RUBRIC, near, unique
+from harness import BREAKS, PROMPT, RUBRIC, near, serving, unique
 from rubricate import Client, RubricateError, slime, trl, verifiers, verl
 
 CHAT = [{"role": "user", "content": PROMPT}]
@@ -77,13 +80,32 @@ async def through_verifiers(options, responses):
     return await asyncio.gather(*map(score, responses))
 
 
+@pytest.fixture
+def overlapping(service, judge, monkeypatch):
+    """A fill is exact only if its group's requests overlap, which a busy machine does not promise.
+
+    So the others are held back until the one that breaks is being judged. It then stays open, waiting for them.
+    """
+
+    def relay(request, body):
+        give_up = time.monotonic() + 30
+        while BREAKS.encode() not in body and BREAKS not in judge.graded and time.monotonic() < give_up:
+            time.sleep(0.005)
+        with closing(HTTPConnection(service.removeprefix("http://"))) as connection:
+            connection.request("POST", request.path, body, {"authorization": request.headers["authorization"]})
+            reply = connection.getresponse()
+            return reply.status, reply.headers["content-type"], reply.read().decode()
+
+    with serving(relay) as url:
+        monkeypatch.setenv("RUBRICATE_URL", url)
+        yield
+
+
 every_adapter = pytest.mark.parametrize("through", [through_trl, through_verl, through_slime, through_verifiers])
 
 
 @every_adapter
-def test_success_failure_and_empty_response_give_identical_numeric_keys(options, through, judge):
-    # A fill is exact only if the group's requests overlap.
-    judge.delay_s = 0.1
+def test_success_failure_and_empty_response_give_identical_numeric_keys(options, through, overlapping):
     scores = asyncio.run(through(options, [unique("apple pear plum"), BREAKS, ""]))
     assert [list(score) for score in scores] == [list(scores[0])] * 3
     assert {type(value) for score in scores for value in score.values()} == {float}
@@ -170,7 +192,7 @@ def test_verl_finds_the_prompt_and_rubric_where_it_is_told(options):
         verl.compute_score_blocking("set", "plum", RUBRIC, **options)
 
 
-def test_verl_lets_a_row_set_its_group_size(options):
+def test_verl_lets_a_row_set_its_group_size(options, overlapping):
     async def validate():
         info = {"prompt": PROMPT, "group_size": 2.0}
         keywords = {"group_size": 8, "deadline_s": 5, **options}
@@ -193,7 +215,7 @@ def test_an_alarm_reaches_the_metrics_and_is_raised_as_a_warning(options):
     tied = [{"prompt": f"{PROMPT} {index}", "rubric": RUBRIC, "responses": ["", ""]} for index in range(40)]
     client.rewards(tied, **options)
     while not client.request("GET", f"/v1/runs/{options['run']}")["alarms"]:
-        pass
+        time.sleep(0.05)
     with pytest.warns(UserWarning, match="At step 0: 100.0% of recent groups"):
         [score] = asyncio.run(through_verl(options, ["apple"]))
     assert (score["alarm_tied_groups"], score["alarm_runaway_length"]) == (1, 0)
