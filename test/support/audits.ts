@@ -5,10 +5,10 @@ export const rowsOf = (count, more = {}) =>
   Array.from({ length: count }, () => ({ prompt: fresh(), rubric: quarters, responses: ["An ant."], ...more }));
 
 export async function ended({ id }) {
-  for (;;) {
+  for (let waitMs = 30; ; waitMs = Math.min(200, 1.3 * waitMs)) {
     const { body } = await get(`/v1/audits/${id}`);
     if (body.status !== "running") return body;
-    await pause(20);
+    await pause(waitMs);
   }
 }
 

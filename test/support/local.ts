@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { Rubricate } from "../../src/client/index.ts";
 import { loopbackJudge } from "./loopback-judge.ts";
@@ -78,5 +79,5 @@ export async function localSetup() {
 export const animals = ["ant", "bee", "cow", "dog"].map((word) => ({ text: `Says [[${word}]].`, weight: 1 }));
 
 export async function until(condition) {
-  while (!(await condition())) await new Promise((resolve) => setTimeout(resolve, 20));
+  for (let waitMs = 20; !(await condition()); waitMs = Math.min(100, 1.3 * waitMs)) await sleep(waitMs);
 }

@@ -18,7 +18,8 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export function holdJudge(applies = () => true) {
   let held = true;
   judge.script = async (call) => {
-    while (held && applies(call)) await pause(2);
+    // A bare promise would look to workerd like a hung request.
+    while (held && applies(call)) await pause(25);
   };
   return () => {
     held = false;

@@ -13,10 +13,10 @@ export async function makeSet(rows) {
 }
 
 export async function settled(job) {
-  for (;;) {
+  for (let waitMs = 30; ; waitMs = Math.min(200, 1.3 * waitMs)) {
     const { body } = await get(`/v1/jobs/${job.id}`);
     if (body.status !== "running") return body;
-    await pause(20);
+    await pause(waitMs);
   }
 }
 
