@@ -1,4 +1,4 @@
-"""Prints what SciPy, scikit-learn and statsmodels give for fixed inputs: test/features/audits/reference-statistics.json."""
+"""Prints what SciPy, scikit-learn and statsmodels give for fixed inputs: test/core/audits/reference-statistics.json."""
 
 import json
 

@@ -10,7 +10,7 @@ import {
   perPrompt,
   rateOf,
 } from "../../../src/core/audits/statistics.ts";
-import reference from "./reference-statistics.json";
+import reference from "../../core/audits/reference-statistics.json";
 
 it("gives SciPy's percentile interval, within the error of 2,000 resamples", () => {
   const { low, high } = meanOf(reference.changes, [-100, 100]);
