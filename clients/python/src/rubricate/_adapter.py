@@ -9,7 +9,8 @@ from typing import Any
 from ._background import all_or_none
 from ._batches import request_rewards
 from ._connection import DEADLINE_S, Connection
-from ._encoding import plain
+from ._encoding import encode, plain
+from ._episodes import as_sent
 from .shapes import Group, Result
 
 # The names that the service's trainer routes use. A key that comes and goes crashes verl, and can hang TRL's ranks.
@@ -27,6 +28,9 @@ class Rollout:
     rubric: Any
     reference: Any = None
     tokens: int | None = None
+    """How many of the response's tokens the policy sampled."""
+    cut: bool = False
+    """Whether the response stopped at the trainer's token limit."""
 
 
 class Adapter:
@@ -60,6 +64,16 @@ class Adapter:
             for reward, result in zip(group["rewards"], group["results"], strict=True)
         ]
 
+    async def score_templated(self, rollout: Rollout, **from_trainer: int | None) -> Score:
+        """For a prompt that is already in a chat template. Only the trainer routes read a conversation out of one."""
+        query = {**self.settings(**from_trainer), "reply": "object"}
+        response = as_sent(rollout.response, rollout.cut)
+        body = {"prompt": rollout.prompt, "response": response, "label": rollout.rubric, "length": rollout.tokens}
+        score: Score = await self.connection.send(
+            "POST", "/v1/trainers/slime", encode(body), query=query, deadline_s=query["deadline_s"]
+        )
+        return score
+
 
 def _counts_tokens(settings: Mapping[str, Any]) -> bool:
     penalty = settings.get("length_penalty")
@@ -71,25 +85,17 @@ def _groups(rollouts: Sequence[Rollout], offset: int, size: int, with_tokens: bo
 
     def group_key(placed: tuple[int, Rollout]) -> tuple[int, Any, Any, Any]:
         place, rollout = placed
-        return place // size, _chat(rollout.prompt), plain(rollout.rubric), plain(rollout.reference)
+        return place // size, as_sent(rollout.prompt), plain(rollout.rubric), plain(rollout.reference)
 
     groups: list[Group] = []
     for (_, prompt, rubric, reference), placed in groupby(enumerate(rollouts, offset), group_key):
         members = [rollout for _, rollout in placed]
         tokens = [each.tokens for each in members if each.tokens is not None] if with_tokens else []
-        responses = [_chat(each.response) for each in members]
+        responses = [as_sent(each.response, each.cut) for each in members]
         groups.append(
             Group(prompt=prompt, rubric=rubric, reference=reference, responses=responses, lengths=tokens or None)
         )
     return groups
-
-
-def _chat(text: Any) -> Any:
-    """A message that only calls a tool may have no `content`, and the service needs the field."""
-    value = plain(text)
-    if not isinstance(value, list):
-        return value
-    return [{"content": None, **each} if isinstance(each, dict) else each for each in value]
 
 
 def _parts(groups: list[Group], size: int | None) -> list[list[Group]]:

@@ -1,5 +1,7 @@
 """Turns what datasets and trainers hand over into JSON, without importing their libraries."""
 
+import base64
+import io
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,6 +10,7 @@ from typing import Any
 
 # Arrow arrays, Arrow scalars, numpy and pandas, pydantic.
 _CONVERTERS = ("to_pylist", "as_py", "tolist", "model_dump")
+_PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
 
 
 def plain(value: Any) -> Any:
@@ -26,7 +29,15 @@ def plain(value: Any) -> Any:
         return [plain(each) for each in value]
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
+    if any(kind.__module__ == "PIL.Image" for kind in type(value).__mro__) and hasattr(value, "save"):
+        return _data_url(value)
     raise TypeError(f"A {type(value).__name__} cannot be sent to Rubricate. Give text, numbers, lists and dicts.")
+
+
+def _data_url(image: Any) -> str:
+    file = io.BytesIO()
+    (image if image.mode in _PNG_MODES else image.convert("RGB")).save(file, format="PNG")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def encode(value: Any) -> bytes:

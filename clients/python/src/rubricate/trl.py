@@ -1,11 +1,13 @@
 """Reward functions for TRL's `GRPOTrainer`."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from statistics import fmean
 from typing import Any
 
 from ._adapter import METRICS, Adapter, Rollout, field
 from ._background import run_blocking
+from ._episodes import ran_out, turns
 
 
 class _Reward:
@@ -14,12 +16,16 @@ class _Reward:
         *,
         rubric_column: str | None = "rubric",
         reference_column: str | None = None,
+        mask_column: str | None = None,
         name: str = "rubricate",
         **options: Any,
     ) -> None:
-        """`name` labels the metrics. `options` are `url`, `key`, `retries` and those of `POST /v1/rewards`."""
+        """
+        `mask_column` names a copy of `env_mask` among the fields that a `rollout_func` returns. `name` labels the
+        metrics. `options` are `url`, `key`, `retries` and those of `POST /v1/rewards`.
+        """
         self.__name__ = name
-        self._columns = (rubric_column, reference_column)
+        self._columns = (rubric_column, reference_column, mask_column)
         self._adapter = Adapter(**options)
 
     async def _rewards(
@@ -32,10 +38,14 @@ class _Reward:
         **columns: Any,
     ) -> list[float]:
         absent = [None] * len(completions)
-        rubrics, references = (field(columns, name, "the dataset") if name else absent for name in self._columns)
-        tokens = absent if completion_ids is None else [len(ids) for ids in completion_ids]
-        rollouts = [Rollout(*row) for row in zip(prompts, completions, rubrics, references, tokens, strict=True)]
-        group_size, rank = _layout(log_metric)
+        rubrics, references, masks = (field(columns, name, "the dataset") if name else absent for name in self._columns)
+        rollouts = [Rollout(*row) for row in zip(prompts, completions, rubrics, references, strict=True)]
+        # TRL passes neither its settings nor its tokenizer, but `log_metric` is a method of the trainer.
+        trainer = getattr(log_metric, "__self__", None)
+        if completion_ids is not None:
+            for rollout, ids, mask in zip(rollouts, completion_ids, masks, strict=True):
+                _read_tokens(rollout, trainer, ids, mask)
+        group_size, rank = _layout(trainer)
         step = getattr(trainer_state, "global_step", None)
         scores = await self._adapter.score(rollouts, offset=rank * len(rollouts), group_size=group_size, step=step)
         if log_metric and scores:
@@ -58,9 +68,31 @@ class AsyncRubricReward(_Reward):
         return await self._rewards(prompts, completions, **columns)
 
 
-def _layout(log_metric: object) -> tuple[int | None, int]:
-    """The group size and this process's rank. TRL passes neither, but `log_metric` is a method of the trainer."""
-    trainer: Any = getattr(log_metric, "__self__", None)
+def _read_tokens(rollout: Rollout, trainer: Any, ids: Sequence[int], mask: Sequence[int] | None) -> None:
+    processor = getattr(trainer, "processing_class", None)
+    tokenizer: Any = getattr(processor, "tokenizer", processor)
+    if mask is None:
+        rollout.tokens = len(ids) - _tool_tokens(trainer, rollout.response)
+    elif tokenizer is None:
+        raise ValueError("mask_column needs the trainer's tokenizer. Pass on TRL's `log_metric` argument unwrapped.")
+    else:
+        rollout.response, rollout.tokens = turns(tokenizer, ids, mask), sum(mask)
+    if limit := getattr(trainer, "max_completion_length", None):
+        ends = [*getattr(trainer, "eos_token_ids", []), tokenizer.eos_token_id, tokenizer.pad_token_id]
+        rollout.cut = ran_out(ids, limit, ends)
+
+
+def _tool_tokens(trainer: Any, completion: Any) -> int:
+    """TRL keeps its tool mask from reward functions, so this asks it for the tokens of each run of results again."""
+    tokens_of = getattr(trainer, "_get_tool_suffix_ids", None)
+    if tokens_of is None or isinstance(completion, str):
+        return 0
+    runs = groupby(completion, lambda message: message.get("role"))
+    return sum(len(tokens_of(list(run))) for role, run in runs if role == "tool")
+
+
+def _layout(trainer: Any) -> tuple[int | None, int]:
+    """The group size and this process's rank."""
     try:
         size = trainer.num_generations if trainer.model.training else trainer.num_generations_eval
         return size, trainer.accelerator.process_index

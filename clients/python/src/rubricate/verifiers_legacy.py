@@ -35,9 +35,17 @@ class RubricateRubric(verifiers.Rubric):  # type: ignore[misc]
         rollouts = []
         for state in states:
             rubric, reference = (field(state.get("info") or {}, key, "the row's info") for key in self._keys)
-            rollouts.append(Rollout(state["prompt"], state["completion"] or "", rubric, reference))
+            steps = state.get("trajectory") or []
+            # The state's own `is_truncated` also holds when an earlier turn was cut and the episode went on.
+            cut = bool(state.get("prompt_too_long") or (steps and steps[-1].get("is_truncated")))
+            rollouts.append(Rollout(state["prompt"], state["completion"] or "", rubric, reference, _tokens(steps), cut))
         for state, score in zip(states, await self._adapter.score(rollouts, group_size=group_size), strict=True):
             state["rubricate"] = score
+
+
+def _tokens(steps: list[Any]) -> int | None:
+    usages = [getattr(step.get("response"), "usage", None) for step in steps]
+    return None if None in usages else sum(usage.completion_tokens for usage in usages if usage)
 
 
 def _reader(name: str) -> Callable[[Any], float]:
