@@ -6,10 +6,13 @@ import runpy
 
 import pytest
 import verifiers as vf
+from agents import ANSWER, ARGUMENTS, CLAIM, QUESTION, add, call_message, chat_server, rubric
+from datasets import Dataset
 
 from harness import BREAKS, PROMPT, near, serving, unique
 from rollouts import EXAMPLES, RUBRIC
 from rubricate import RubricateError
+from rubricate.verifiers_legacy import RubricateRubric
 
 
 @pytest.fixture
@@ -52,3 +55,27 @@ def test_with_the_judge_down_the_error_is_not_turned_into_zero(roll_out, judge, 
     judge.status = 503
     with pytest.raises(RubricateError):
         roll_out(*(unique("plum") for _ in range(size)))
+
+
+@pytest.mark.parametrize(
+    ("turns", "worth"),
+    [
+        ([(call_message("add", ARGUMENTS), "tool_calls"), ({"content": ANSWER}, "stop")], 1),
+        ([(call_message("add", ARGUMENTS), "tool_calls"), ({"content": "So it"}, "length")], 0.5),
+        ([({"content": CLAIM}, "stop")], 0),
+    ],
+    ids=["call", "cut", "claim"],
+)
+def test_a_tool_environment_is_scored_whole(options, sent, monkeypatch, turns, worth):
+    monkeypatch.setenv("POLICY_KEY", "unused")
+    info = json.dumps({"rubric": rubric(arguments=ARGUMENTS, min=1)})
+    scorer = RubricateRubric(run=options["run"], length_penalty={"start": 1000, "end": 2000, "max": 0.5})
+    env = vf.ToolEnv(dataset=Dataset.from_list([{"question": QUESTION, "info": info}]), tools=[add], rubric=scorer)
+    left = list(turns)
+    with chat_server(lambda _: left.pop(0)) as url:
+        client = vf.ClientConfig(api_base_url=url, api_key_var="POLICY_KEY")
+        output = asyncio.run(env.run_rollout(env.get_dataset()[0], client, "policy", {}))
+    assert output["reward"] == worth
+    [one] = sent
+    assert (len(one["response"]), one["length"]) == (2 * len(turns) - 1, 5 * len(turns))
+    assert (one["response"][-1].get("finish_reason") == "length") == (turns[-1][1] == "length")
