@@ -27,21 +27,33 @@ export async function download(title: string, files: HubFile[], folder: string):
     for (const file of files) {
       const path = downloadPath(folder, file);
       if (existsSync(path)) continue;
-      await fill(`${path}.part`, file, advance);
-      await verify(`${path}.part`, file);
+      const digest = await fill(`${path}.part`, file, advance);
+      verify(`${path}.part`, file, digest);
       renameSync(`${path}.part`, path);
     }
   });
 }
 
-async function fill(part: string, file: HubFile, advance: Advance): Promise<void> {
+/** Gives the file's SHA-256. It hashes what arrives, since reading gigabytes again would leave the progress standing. */
+async function fill(part: string, file: HubFile, advance: Advance): Promise<string> {
+  const hash = createHash("sha256");
+  let hashed = 0;
+  const take = (chunk: Uint8Array) => {
+    hash.update(chunk);
+    hashed += chunk.length;
+  };
   const handle = await open(part, "a");
   try {
-    for (let start = sizeOf(part); start < file.size; start = sizeOf(part)) {
+    for (;;) {
+      // What an earlier run left, or a write that failed part way.
+      for await (const chunk of createReadStream(part, { start: hashed, highWaterMark: 2 ** 20 })) take(chunk);
+      const start = hashed;
+      if (start >= file.size) break;
       let cause = "nothing was sent";
       try {
         for await (const chunk of file.streamFrom(start)) {
           await handle.appendFile(chunk);
+          take(chunk);
           advance(chunk.length);
         }
       } catch (error) {
@@ -52,15 +64,14 @@ async function fill(part: string, file: HubFile, advance: Advance): Promise<void
         throw new Error(`The download of ${file.path} stopped (${cause}). Run the command again to resume it.`);
     }
     await handle.sync();
+    return hash.digest("hex");
   } finally {
     await handle.close();
   }
 }
 
-async function verify(part: string, { path, size, sha256 }: HubFile): Promise<void> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(part, { highWaterMark: 2 ** 20 })) hash.update(chunk);
-  if (sizeOf(part) === size && (!sha256 || hash.digest("hex") === sha256)) return;
+function verify(part: string, { path, size, sha256 }: HubFile, digest: string): void {
+  if (sizeOf(part) === size && (!sha256 || digest === sha256)) return;
   rmSync(part);
   throw new Error(`${path} arrived damaged, and was deleted. Run the command again.`);
 }
