@@ -51,7 +51,7 @@ async function fill(part: string, file: HubFile, advance: Advance): Promise<stri
       if (start >= file.size) break;
       let cause = "nothing was sent";
       try {
-        for await (const chunk of file.streamFrom(start)) {
+        for await (const chunk of gathered(file.streamFrom(start))) {
           await handle.appendFile(chunk);
           take(chunk);
           advance(chunk.length);
@@ -67,6 +67,27 @@ async function fill(part: string, file: HubFile, advance: Advance): Promise<stri
     return hash.digest("hex");
   } finally {
     await handle.close();
+  }
+}
+
+/** The network gives some 16 kB at a time, and on a busy machine a write for each would set the pace. */
+async function* gathered(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let held: Uint8Array[] = [];
+  let size = 0;
+  const release = () => {
+    const whole = Buffer.concat(held);
+    [held, size] = [[], 0];
+    return whole;
+  };
+  try {
+    for await (const chunk of chunks) {
+      held.push(chunk);
+      size += chunk.length;
+      if (size >= 2 ** 22) yield release();
+    }
+  } finally {
+    // Also when the connection breaks, so that nothing that arrived is asked for again.
+    if (size > 0) yield release();
   }
 }
 
