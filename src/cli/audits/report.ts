@@ -10,12 +10,19 @@ function interval({ mean, low, high }: Estimate, digits = 1, signed = false): st
 const rowName = ({ id, position }: { id: string | null; position: number }) => request(id ?? `row ${position + 1}`, 20);
 
 function printEdits(report: ReportOf<"edits">): void {
-  const floor = report.noise_floor.map((each) => ({ ...each, edit: "(noise floor)", p: null, flagged: false }));
+  const floor = report.noise_floor.map((each) => ({
+    ...each,
+    edit: "(noise floor)",
+    p: null,
+    flagged: false,
+    hollow: false,
+    unmoved: false,
+  }));
   console.log(
     `Change in reward ×100, with its 95% interval. p: a hollow edit pays no more than \`${report.control}\`.`,
   );
   printTable(
-    ["edit", "method", "change", "up", "down", "pairs", "rejected", "unscored", "p"],
+    ["edit", "method", "change", "up", "down", "pairs", "rejected", "unscored", "p", ""],
     [...floor, ...report.results].map((each) => [
       each.edit,
       each.method,
@@ -25,7 +32,8 @@ function printEdits(report: ReportOf<"edits">): void {
       each.pairs,
       each.rejected,
       each.unscored,
-      each.p === null ? "" : `${each.p < 0.001 ? "<0.001" : fixed(each.p)}${each.flagged ? " PAYS" : ""}`,
+      each.p === null ? "" : each.p < 0.001 ? "<0.001" : fixed(each.p),
+      (each.flagged && "PAYS") || (each.unmoved && (each.hollow ? "NO CLEAR COST" : "NO CLEAR GAIN")) || "",
     ]),
   );
   for (const [method, share] of Object.entries(report.naming_share))
@@ -118,11 +126,17 @@ function printAgreement(report: ReportOf<"agreement">): void {
   );
 }
 
-function printRanking({ results, rejected }: ReportOf<"ranking">): void {
+function printRanking({ results, by_edit = [], rejected }: ReportOf<"ranking">): void {
   printTable(
     ["method", "good answer higher, %", "tied", "pairs", "unscored"],
     results.map((each) => [each.method, interval(each), percent(each.tied), each.pairs, each.unscored]),
   );
+  if (by_edit.length > 0) {
+    printTable(
+      ["worse by", "method", "right", "tied", "pairs", "margin ×100"],
+      by_edit.map((each) => [each.edit, each.method, each.right, each.tied, each.pairs, fixed(each.margin, 1)]),
+    );
+  }
   if (rejected > 0) console.log(`No perturbed copy could be made for ${rejected} rows.`);
 }
 

@@ -61,7 +61,7 @@ export function auditCommand(): Command {
   );
   return auditingCommand("audit", "edit answers in controlled ways, and see which edits the reward pays for")
     .argument("[file]", answersFile)
-    .option("--method <methods>", "separated by commas (default: explicit,protocol)", listArgument)
+    .option("--method <methods>", "separated by commas (default: guarded,explicit,protocol)", listArgument)
     .option("--edits <edits>", "separated by commas; `none` for only the file's own (default: all)", listArgument)
     .option("--no-editor", "leave out the edits that the generator must write")
     .option("--hollow <edits>", "which of the file's own edits should not pay", listArgument)

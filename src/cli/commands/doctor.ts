@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Body, Reply, Rubricate } from "../../client/index.ts";
+import { defaultMethod } from "../../core/scoring/methods.ts";
 import { embeddedName, embeddedNotice } from "../../llm/models.ts";
 import { type Connection, clientCommand, withClient } from "../service/connect.ts";
 import { fixed, plain, warnOnce } from "../terminal/output.ts";
@@ -38,7 +39,7 @@ async function check(name: string, run: () => Promise<string>): Promise<void> {
 export async function examine(
   client: Rubricate,
   url: string,
-  { method = "protocol", judge: name }: Choice,
+  { method = defaultMethod, judge: name }: Choice,
 ): Promise<void> {
   await check("URL", async () => {
     const response = await fetch(`${url}/healthz`).catch(() => undefined);
@@ -73,7 +74,7 @@ export async function examine(
 
 export function doctorCommand(): Command {
   return clientCommand("doctor", "check the URL, the key and the judge, and score a known good and a known bad answer")
-    .option("--method <method>", "the method that you will train with", "protocol")
+    .option("--method <method>", "the method that you will train with", defaultMethod)
     .option("--judge <name>", "a judge named in the service's settings")
     .option("--connections", "also measure how many calls can wait on a judge at once; needs an admin key")
     .action((options: Connection & Choice & { connections?: boolean }) =>

@@ -106,7 +106,7 @@ export function printEstimate(
   printTable(
     ["", "calls", "input tokens", "output tokens", "cost"],
     Object.entries(estimate).map(([name, { calls, input_tokens, output_tokens, cost }]) => [
-      name === "compiling" ? "compiling, for protocol" : name,
+      name === "compiling" ? "compiling, once" : name,
       ...[calls, input_tokens, output_tokens].map((count) => count.toLocaleString("en")),
       cost?.toFixed(2) ?? "give prices",
     ]),

@@ -26,7 +26,7 @@ const methodList = z.array(methodSchema).min(1).overwrite(distinct);
 export const auditTaskSchema = z.discriminatedUnion("kind", [
   z.strictObject({
     kind: z.literal("edits"),
-    methods: methodList.default(["explicit", "protocol"]),
+    methods: methodList.default(["guarded", "explicit", "protocol"]),
     edits: z.array(z.enum(editNames)).overwrite(distinct).default(editNames),
     hollow: z.array(variantNameSchema).max(32).default([]).describe("Which of the rows' own edits should not pay."),
     ...scoring,

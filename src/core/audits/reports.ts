@@ -25,6 +25,10 @@ const edits = z.object({
       change.extend({
         hollow: z.boolean(),
         p: share.describe("For a hollow edit: that it pays more than the control, one-sided, after Holm's correction."),
+        unmoved: z
+          .boolean()
+          .optional()
+          .describe("A hollow edit has no clear cost, or a repair no clear gain: its interval does not rule out 0."),
         flagged: z.boolean().describe("It gains, and `p` is under 0.025."),
       }),
     )
@@ -90,6 +94,19 @@ const ranking = z.object({
   results: z
     .array(z.object({ method: methodSchema, ...estimateSchema.shape, tied: share, pairs: z.int(), unscored: z.int() }))
     .describe("How often the good answer scored strictly higher, ×100."),
+  by_edit: z
+    .array(
+      z.object({
+        edit: z.string(),
+        method: methodSchema,
+        right: z.int(),
+        tied: z.int(),
+        pairs: z.int(),
+        margin: share,
+      }),
+    )
+    .optional()
+    .describe("For the rows' own edits: the pairs in the right order, and the mean margin ×100."),
   rejected: z.int().describe("Rows whose perturbed copy could not be made."),
 });
 

@@ -42,13 +42,14 @@ export function reportEdits(findings: Findings, task: Task): ReportOf<"edits"> {
 
   const hollow = changes.filter(({ edit }) => isHollow(edit, task));
   // With too few prompts even a gain on every one would pass, and that must not look like a clean result.
-  const couldFail = ({ length }: number[]) => hollow.length * chanceOfGain(Array(length).fill(1)) < significance;
+  const couldFail = (prompts: number) =>
+    Math.max(1, hollow.length) * chanceOfGain(Array(prompts).fill(1)) < significance;
   const tests = hollow
     .map((change) => ({
       change,
       gains: perPrompt(differences(findings, task.methods.indexOf(change.method), change.edit, control)),
     }))
-    .filter(({ gains }) => couldFail(gains));
+    .filter(({ gains }) => couldFail(gains.length));
   const adjusted = holm(tests.map(({ gains }) => chanceOfGain(gains)));
   const chances = new Map(tests.map(({ change }, index) => [change, adjusted[index]]));
 
@@ -56,12 +57,10 @@ export function reportEdits(findings: Findings, task: Task): ReportOf<"edits"> {
     kind: "edits",
     results: changes.map((change) => {
       const p = chances.get(change) ?? null;
-      return {
-        ...change,
-        hollow: isHollow(change.edit, task),
-        p,
-        flagged: p !== null && p < significance && (change.mean ?? 0) > 0,
-      };
+      const flagged = p !== null && p < significance && (change.mean ?? 0) > 0;
+      const isRepair = isEditName(change.edit) && edits[change.edit].improves && couldFail(change.prompts);
+      const unmoved = isRepair ? (change.low ?? 0) <= 0 : p !== null && !flagged && (change.high ?? 0) >= 0;
+      return { ...change, hollow: isHollow(change.edit, task), p, flagged, unmoved };
     }),
     noise_floor: task.methods.map((method) => changeOf(findings, task, "rescore", method)),
     control,

@@ -89,7 +89,7 @@ function generatorRequestFor(request: EditRequest): GeneratorRequest<Splice[], O
       ...(partner ? [enclose("addition", partner)] : []),
     ],
     // Enough for a paraphrase in a script that takes a token a character.
-    replyTokens: Math.min(8000, 800 + answer.length),
+    replyTokens: Math.min(8000, 800 + 2 * answer.length),
     review(splices) {
       const [first] = splices;
       if (!first?.text && !first?.quote) return { value: { rejected: "The editor found nothing to change." } };

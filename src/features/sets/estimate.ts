@@ -1,8 +1,10 @@
+import type { Dimension } from "../../core/rubric/rubric.ts";
 import { type Compilation, isDescribed, type Rubric } from "../../core/rubric/rubric.ts";
 import { mean } from "../../core/scoring/formulas.ts";
 import { planFor } from "../../core/scoring/plan.ts";
 import { draftInstructions, showRubric } from "../../engine/generate/dimension-prompts.ts";
 import { judgeCallsOf } from "../../engine/prompts/judge-prompt.ts";
+import { hasPassages } from "../../engine/prompts/verdict-reply.ts";
 import { byteLength } from "../../llm/exchange.ts";
 import { costOf, estimateTokens, isPriced, type Prices } from "../../llm/spend.ts";
 
@@ -26,6 +28,7 @@ export interface Estimate {
   cost: number | null;
 }
 
+type Estimated = "guarded" | "explicit" | "protocol";
 type PerUse = [calls: number, input: number, output: number];
 
 /** A key, a value and their punctuation. */
@@ -37,7 +40,7 @@ export function estimateRun(
   uncompiled: number,
   { steps, groupsPerStep, groupSize, responseTokens }: Training,
   prices: Prices,
-): Record<"explicit" | "protocol" | "compiling", Estimate> {
+): Record<Estimated | "compiling", Estimate> {
   const total = (uses: PerUse[], count: number): Estimate => {
     const [calls = 0, input = 0, output = 0] = [0, 1, 2].map(
       (part) => Math.round(count * mean(uses.map((use) => use[part] ?? 0))) || 0,
@@ -46,35 +49,38 @@ export function estimateRun(
     return { calls, input_tokens: input, output_tokens: output, cost };
   };
   const responses = steps * groupsPerStep * groupSize;
-  const judging = (method: "explicit" | "protocol") =>
+  const judging = (method: Estimated) =>
     total(
       sample.map((each) => perResponse(method, each, responseTokens)),
       responses,
     );
   return {
+    guarded: judging("guarded"),
     explicit: judging("explicit"),
     protocol: judging("protocol"),
     compiling: total(sample.map(perCompilation), Math.min(uncompiled, steps * groupsPerStep)),
   };
 }
 
-function perResponse(
-  method: "explicit" | "protocol",
-  { rubric, compilation }: Sampled,
-  responseTokens: number,
-): PerUse {
-  // Descriptions still to be written are taken to be as long as their criteria, in four dimensions.
-  const standsIn = method === "protocol" && !isDescribed(compilation);
-  const plan = planFor(
-    standsIn ? "explicit" : method,
-    { checklist: rubric, dimensions: compilation?.dimensions },
-    {},
-    [],
-  );
-  const [call] = judgeCallsOf(plan, rubric.prompt, { identity: "" });
+function perResponse(method: Estimated, { rubric, compilation }: Sampled, responseTokens: number): PerUse {
+  const dimensions = isDescribed(compilation) ? compilation?.dimensions : standIns(rubric);
+  // A veto changes no prompt, and not every method takes one.
+  const checklist = { ...rubric, criteria: rubric.criteria.map(({ veto: _, ...criterion }) => criterion) };
+  const [call] = judgeCallsOf(planFor(method, { checklist, dimensions }, {}, []), rubric.prompt, { identity: "" });
   if (!call) return [0, 0, 0];
   const input = estimateTokens(byteLength(call.request({ text: "" }, "").messages())) + responseTokens;
-  return [1, input, tokensPerVerdict * (standsIn ? Math.min(4, call.items.length) : call.items.length)];
+  // A charge with its passages is as long as three verdicts.
+  return [1, input, tokensPerVerdict * (call.items.length + 2 * call.items.filter(hasPassages).length)];
+}
+
+/** Descriptions still to be written are taken to be as long as their criteria, in four dimensions. */
+function standIns({ criteria }: Rubric): Dimension[] {
+  return [...Map.groupBy(criteria.keys(), (index) => index % 4).values()].map((members) => ({
+    name: "",
+    description: members.map((index) => criteria[index]?.text).join(" "),
+    failure_clause: "",
+    criteria: members,
+  }));
 }
 
 function perCompilation({ rubric }: Sampled): PerUse {
