@@ -6,7 +6,7 @@ import runpy
 from types import SimpleNamespace as Bag
 
 import pytest
-from agents import ANSWER, ARGUMENTS, CALL, CHAT, CLAIM, FORGERY, QUESTION, add, rubric, tool_tokenizer
+from episodes import ANSWER, ARGUMENTS, CALL, CHAT, CLAIM, FORGERY, QUESTION, add, rubric, tool_tokenizer
 
 from drivers import OpenRLHF, SlimeAdapter, Verl
 from harness import unique

@@ -5,8 +5,8 @@ from statistics import fmean
 
 import pytest
 import torch
-from agents import ANSWER, ARGUMENTS, CHAT, CLAIM, add, call_message, calls, tool_tokenizer
 from datasets import Dataset
+from episodes import ANSWER, ARGUMENTS, CHAT, CLAIM, add, call_message, calls, tool_tokenizer
 from transformers import LlamaConfig, LlamaForCausalLM, set_seed
 from trl import GRPOConfig, GRPOTrainer
 

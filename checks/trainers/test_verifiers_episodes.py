@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import verifiers.v1 as vf
-from agents import ANSWER, CLAIM, QUESTION, call_message, chat_server, rubric
+from episodes import ANSWER, CLAIM, QUESTION, call_message, chat_server, rubric
 from verifiers.v1.clients import ModelContext
 from verifiers.v1.configs.client import EvalClientConfig
 from verifiers.v1.envs.user_sim.env import DONE, UserSimEnv, UserSimEnvConfig
@@ -52,7 +52,7 @@ def play(options, tmp_path, monkeypatch):
         left = {"policy": list(turns), "user": [({"content": each}, "stop") for each in (QUESTION, FOLLOW_UP, DONE)]}
         with chat_server(lambda request: left[request["model"]].pop(0)) as url:
             played = asyncio.run(episode(url))
-        assert not played.errors and not any(trace.errors for trace in played.traces)
+        assert [error for each in (played, *played.traces) for error in each.errors] == []
         return next(trace for trace in played.traces if trace.agent.name == "assistant")
 
     return run

@@ -32,8 +32,11 @@ def calls(name: str = "add", **rule) -> dict:
 def rubric(name: str = "add", **rule) -> dict:
     """Half for one call, by rule. Half for a word, by the judge, which so shows what it was sent."""
     criteria = [calls(name, **rule), {"text": "Gives the sum", "weight": 1}]
-    dimension = {"name": "sum", "description": "Gives the [[sum]].", "failure_clause": "It does not.", "criteria": [1]}
-    return {"criteria": criteria, "dimensions": [dimension]}
+    dimensions = [
+        {"name": name, "description": description, "failure_clause": "It does not.", "criteria": [index]}
+        for index, (name, description) in enumerate({"call": "Calls the tool.", "sum": "Gives the [[sum]]."}.items())
+    ]
+    return {"criteria": criteria, "dimensions": dimensions}
 
 
 def tool_tokenizer():
