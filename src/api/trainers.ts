@@ -43,7 +43,7 @@ export const routes = {
           error: "`query`, `prompts` and `labels` must be equally long.",
         },
       ),
-    reply: z.object({ rewards: numbers, scores: numbers, extra_logs: z.record(logsSchema.keyof(), numbers) }),
+    reply: z.object({ rewards: numbers, scores: numbers, extra_logs: z.partialRecord(logsSchema.keyof(), numbers) }),
     serialize: withFloats,
     async handle({ env, keyId, query, body }) {
       const rollouts = body.prompts.map((prompt, index) => ({
@@ -54,13 +54,10 @@ export const routes = {
         labelAt: ["labels", index],
       }));
       const scored = await scoreRollouts(env, query, rollouts, keyId);
-      const column = (name: keyof RolloutReward) => scored.map((each) => each[name]);
-      const logs = Object.fromEntries(logsSchema.keyof().options.map((name) => [name, column(name)]));
-      return {
-        rewards: column("reward"),
-        scores: column("reward"),
-        extra_logs: logs as Record<keyof typeof logsSchema.shape, number[]>,
-      };
+      const column = (name: keyof RolloutReward) => scored.flatMap((each) => each[name] ?? []);
+      const names = logsSchema.keyof().options.filter((name) => column(name).length > 0 || !name.startsWith("reward_"));
+      const extra_logs = Object.fromEntries(names.map((name) => [name, column(name)]));
+      return { rewards: column("reward"), scores: column("reward"), extra_logs };
     },
   }),
 
@@ -72,7 +69,12 @@ export const routes = {
     query: optionsWithin(100).extend({
       reply: z.enum(["number", "object"]).default("number").describe("`object` needs slime's `--reward-key reward`."),
     }),
-    body: z.object({ prompt: chatText, response: chatText, label: label.optional() }),
+    body: z.object({
+      prompt: chatText,
+      response: chatText,
+      label: label.optional(),
+      length: z.number().min(0).nullish().describe("The policy's tokens, for `length_penalty`."),
+    }),
     reply: z.union([z.number(), logsSchema.extend({ reward: z.number() })]),
     serialize: withFloats,
     async handle({ env, keyId, query: { reply, ...options }, body }) {

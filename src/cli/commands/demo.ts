@@ -2,14 +2,17 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
-import { type Reply, Rubricate } from "../../client/index.ts";
+import { Rubricate } from "../../client/index.ts";
 import type { Scores } from "../../core/rewards/reply.ts";
 import type { Criterion, Dimension } from "../../core/rubric/rubric.ts";
+import type { ComponentName } from "../../core/scoring/charges.ts";
+import { chargeNames } from "../../core/scoring/charges.ts";
 import { embeddedNotice } from "../../llm/models.ts";
 import { modelOption } from "../embedded/choice.ts";
 import type { EmbeddedJudge } from "../embedded/judge.ts";
 import { DataFolder } from "../service/data-folder.ts";
 import { packagePath, startService } from "../service/local-service.ts";
+import { describeCharges } from "../terminal/charges.ts";
 import { describeUsage, fixed, printTable, request } from "../terminal/output.ts";
 
 interface Example {
@@ -22,7 +25,7 @@ const answerNames = ["focused", "padded", "wrong"];
 
 export function demoCommand(): Command {
   return new Command("demo")
-    .description("score a bundled group under explicit and protocol, and exit")
+    .description("score a bundled group under guarded, explicit and protocol, and exit")
     .addOption(modelOption())
     .action(async ({ model }: { model?: string }) => {
       // A new folder, so that every verdict shown comes from the judge just now.
@@ -82,26 +85,42 @@ async function show(client: Rubricate, example: Example): Promise<void> {
     console.log(`  ${answerNames[index]}, ${response.split(/\s+/).length} words: ${request(response, 90)}`);
   }
   const { criteria, dimensions } = example.rubric;
-  const criterionRows = (scores: Scores, indices: number[]) =>
-    indices.map((index) => {
-      const { text, weight, rule } = criteria[index] as Criterion;
-      return [`${request(text, 62)}${rule ? " (rule)" : ""}`, weight, ...verdictCells(scores, "criterion", index)];
-    });
-
-  console.log("\nexplicit: each criterion is checked, and the weights are summed.");
-  const explicit = await client.rewards({ method: "explicit", groups: [example] });
-  printScores(explicit, "criterion", (scores) => criterionRows(scores, [...criteria.keys()]));
-
-  console.log("\nprotocol: each dimension passes or fails whole. A failed rule fails its dimension.");
-  const protocol = await client.rewards({ method: "protocol", groups: [example] });
-  printScores(protocol, "dimension", (scores) =>
-    dimensions.flatMap(({ name, criteria: members }, index) => {
-      const weight = members.reduce((sum, member) => sum + Math.abs(criteria[member]?.weight ?? 0), 0);
-      const ruled = members.filter((member) => criteria[member]?.rule);
-      const rules = criterionRows(scores, ruled).map(([text, , ...cells]) => [`  ${text}`, "", ...cells]);
-      return [[name, weight, ...verdictCells(scores, "dimension", index)], ...rules];
-    }),
+  console.log(
+    "\nguarded, the default: credit for criteria and dimensions, less charges, from one call for each answer.",
   );
+  const { groups, judge, usage } = await client.rewards({ groups: [example] });
+  const [scores] = groups as [Scores];
+  const { results } = scores;
+  const componentCells = (name: ComponentName) => results.map(({ components }) => fixed(components?.[name]));
+  printTable(
+    ["", "weight", ...answerNames],
+    [
+      ...criteria.map(({ text, weight, rule }, index) => [
+        `${request(text, 62)}${rule ? " (rule)" : ""}`,
+        weight,
+        ...verdictCells(scores, "criterion", index),
+      ]),
+      ...dimensions.map(({ name }, index) => [`Dimension: ${name}`, "", ...verdictCells(scores, "dimension", index)]),
+      ...(["credit", ...chargeNames] as const).map((name) => [name, "", ...componentCells(name)]),
+      ["REWARD", "", ...scores.rewards.map((value) => fixed(value))],
+      ["ADVANTAGE", "", ...scores.advantages.map((value) => fixed(value))],
+    ],
+  );
+  for (const [index, result] of results.entries()) {
+    for (const charge of describeCharges(result)) console.log(`${answerNames[index]}: ${charge}`);
+    if (result.status === "scored") continue;
+    console.error(`unscored: ${request(result.error.message, 300)}`);
+    process.exitCode = 1;
+  }
+
+  console.log("\nThe same verdicts by the papers' formulas: explicit sums the criteria, and protocol the dimensions.");
+  const verdicts = results.map((result) => (result.status === "scored" ? result.verdicts : null));
+  const rows = (["explicit", "protocol"] as const).map(async (method) => {
+    const reply = await client.aggregate({ method, groups: [{ rubric: example.rubric, verdicts }] });
+    return [method, ...reply.groups.flatMap(({ rewards }) => rewards).map((value) => fixed(value))];
+  });
+  printTable(["REWARD", ...answerNames], await Promise.all(rows));
+  if (usage.judge_calls > 0) console.log(`Judged by ${judge.model}: ${describeUsage(usage)}.`);
 }
 
 function verdictCells({ results }: Scores, on: string, index: number): string[] {
@@ -110,24 +129,4 @@ function verdictCells({ results }: Scores, on: string, index: number): string[] 
     const verdict = result.verdicts.find((each) => each.on === on && each.index === index);
     return verdict ? (verdict.value === 1 ? "yes" : "no") : "";
   });
-}
-
-function printScores(
-  { groups, judge, usage }: Reply<"rewards">,
-  heading: string,
-  rows: (scores: Scores) => (string | number)[][],
-): void {
-  for (const scores of groups) {
-    const totals = [
-      ["REWARD", "", ...scores.rewards.map((value) => fixed(value))],
-      ["ADVANTAGE", "", ...scores.advantages.map((value) => fixed(value))],
-    ];
-    printTable([heading, "weight", ...answerNames], [...rows(scores), ...totals]);
-    for (const result of scores.results) {
-      if (result.status === "scored") continue;
-      console.error(`unscored: ${request(result.error.message, 300)}`);
-      process.exitCode = 1;
-    }
-  }
-  if (usage.judge_calls > 0) console.log(`Judged by ${judge.model}: ${describeUsage(usage)}.`);
 }

@@ -3,7 +3,8 @@ import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import type { Scores } from "../../core/rewards/reply.ts";
 import { isRecord } from "../../core/rubric/fields.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
-import { methodNames, readsDimensions } from "../../core/scoring/methods.ts";
+import { isCharge } from "../../core/scoring/charges.ts";
+import { defaultMethod, methodNames, readsDimensions } from "../../core/scoring/methods.ts";
 import { closingTextOf } from "../../core/transcript/answer.ts";
 import type { ChatText } from "../../core/transcript/read-messages.ts";
 import { toMessages } from "../../core/transcript/read-messages.ts";
@@ -13,10 +14,11 @@ import { groupOf } from "../rows/group-row.ts";
 import { type Placed, sentTogether } from "../rows/sent-together.ts";
 import { type Connection, clientCommand, withClient } from "../service/connect.ts";
 import { countArgument, listArgument, numberArgument, objectArgument } from "../terminal/arguments.ts";
+import { describeCharges } from "../terminal/charges.ts";
 import { describeUsage, fixed, printJson, printTable, request, warnOnce } from "../terminal/output.ts";
 
 interface ScoreOptions extends Connection {
-  method: string;
+  method?: string;
   also?: string[];
   judge?: string;
   reasons?: boolean;
@@ -33,7 +35,10 @@ const tableRows = 200;
 function scoringCommand(name: string, description: string, file: string): Command {
   return clientCommand(name, description)
     .argument("<file>", `${file}; - for standard input`)
-    .option("--method <method>", methodNames.join(", "), "protocol")
+    .option(
+      "--method <method>",
+      `${methodNames.join(", ")} (default: ${name === "rescore" ? "the one that scored the line" : defaultMethod})`,
+    )
     .option("--also <methods>", "more methods, separated by commas", listArgument)
     .option("--judge <name>", "a judge named in the service's settings")
     .option("--reasons", "ask the judge for a reason before each verdict")
@@ -48,7 +53,7 @@ function requestOf<Request>({ method, also, judge, reasons, options }: ScoreOpti
 
 /** A group that may need compiling goes alone. If that failed, what its companions had spent would go unreported. */
 function senderOf<Request, Result>(options: ScoreOptions, send: (request: Request) => Promise<Result>): Sender<Result> {
-  const { method, also } = requestOf<Row>(options, []);
+  const { method = defaultMethod, also } = requestOf<Row>(options, []);
   const asked = [method, also].flat();
   const needsDimensions = methodNames.some((name) => asked.includes(name) && readsDimensions(name));
   const sendGroup = sentTogether((groups) => send(requestOf(options, groups)));
@@ -79,8 +84,12 @@ export function rescoreCommand(): Command {
     .option("--json", "print JSONL, one group a line, with every verdict")
     .action((file: string, options: ScoreOptions) =>
       printScores(file, options, (client) => {
-        const rescore = sentTogether((groups) => client.rescore(requestOf(options, groups)));
+        const senders = new Map<unknown, (group: object) => Promise<Placed<Reply<"rewards">>>>();
         return (row) => {
+          const method = options.method ?? (row.method as string | undefined);
+          const rescore =
+            senders.get(method) ?? sentTogether((groups) => client.rescore(requestOf({ ...options, method }, groups)));
+          senders.set(method, rescore);
           const { rubric, prompt, reference, lengths } = groupOf(row);
           const response_ids = Array.isArray(row.results)
             ? row.results.map((result) => result?.response_id)
@@ -134,9 +143,12 @@ async function printScores(
   senderFor: (client: Rubricate) => Sender<Reply<"rewards">>,
 ): Promise<void> {
   const table: (string | number)[][] = [];
+  const charged: string[] = [];
+  let heading = options.method ?? "reward";
   const totals = { usage: totalUsage([]), scored: 0, responses: 0, reward: 0 };
   const take = ([reply, place]: Placed<Reply<"rewards">>, line: number, row: Row) => {
-    const { groups, usage, summary, warnings, scorer } = reply;
+    const { groups, usage, summary, warnings, scorer, method } = reply;
+    heading = method;
     const group = groups[place];
     if (!group) return;
     if (place === 0) {
@@ -146,10 +158,11 @@ async function printScores(
       totals.responses += summary.total;
       totals.reward += summary.scored * (summary.mean_reward ?? 0);
     }
-    if (options.json) return printJson({ line, id: partsOf(row).id, scorer, ...group });
+    if (options.json) return printJson({ line, id: partsOf(row).id, method, scorer, ...group });
     const others = Object.values(group.also ?? {});
     for (const index of group.results.keys()) {
       const rewards = [group, ...others].map((scores) => fixed(scores.rewards[index]));
+      for (const charge of describeCharges(group.results[index])) charged.push(`line ${line}, #${index}: ${charge}`);
       table.push([
         line,
         index,
@@ -163,10 +176,11 @@ async function printScores(
   try {
     await withClient(options, (client) => eachRow(file, { ...options, send: senderFor(client), take }));
   } finally {
-    const methods = [...new Set([options.method, ...(options.also ?? [])])];
+    const methods = [...new Set([heading, ...(options.also ?? [])])];
     const head = ["line", "#", ...methods, "advantage", "verdicts", "response"];
     for (let start = 0; start < table.length; start += tableRows)
       printTable(head, table.slice(start, start + tableRows));
+    for (const charge of charged) console.log(charge);
   }
   const mean = totals.scored > 0 ? totals.reward / totals.scored : null;
   console.error(
@@ -178,7 +192,15 @@ async function printScores(
 function outcomeOf({ results }: Scores, index: number): string {
   const result = results[index];
   if (result?.status !== "scored") return `unscored: ${result?.error.code}`;
-  return result.empty ? "empty answer" : request(result.verdicts.map(({ value }) => value).join(" "), 40);
+  return result.empty
+    ? "empty answer"
+    : request(
+        result.verdicts
+          .filter(({ on }) => !isCharge(on))
+          .map(({ value }) => value)
+          .join(" "),
+        40,
+      );
 }
 
 function preview(row: Row, index: number): string {

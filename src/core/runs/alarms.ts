@@ -39,7 +39,7 @@ const checks: Record<Alarm["code"], (trends: Trends) => Finding> = {
     return {
       message: `Appropriateness fell from ${points(before.appropriateness)} to ${points(now.appropriateness)}, while reward went from ${points(before.reward)} to ${points(now.reward)}.`,
       advice: isHacked
-        ? "The reward is probably being hacked. Keep an earlier checkpoint, read some responses, and run `rubricate audit` to see which edits pay. Try `protocol` with failure clauses, and a length penalty."
+        ? "The reward is probably being hacked. Keep an earlier checkpoint, read some responses, and run `rubricate audit` to see which edits pay. Try `guarded`, with a strong judge."
         : "Both are falling, so look at the training first: its learning rate, its KL term, and responses cut off at the length limit.",
     };
   },

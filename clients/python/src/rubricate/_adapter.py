@@ -16,6 +16,8 @@ from .shapes import Group, Result
 # The names that the service's trainer routes use. A key that comes and goes crashes verl, and can hang TRL's ranks.
 _ALARMS = ("appropriateness_falling", "runaway_length", "tied_groups", "rising_failures")
 METRICS = ("judge_failed", "fill_approximate", "empty_answer", *(f"alarm_{code}" for code in _ALARMS))
+# Under `guarded`, these come too, on every reply. They sum to the reward.
+COMPONENTS = tuple(f"reward_{name}" for name in ("credit", "waste", "wrong", "bait", "unanswered", "length", "veto"))
 _MOST_RESPONSES = 256
 
 Score = dict[str, float]
@@ -112,8 +114,10 @@ def _parts(groups: list[Group], size: int | None) -> list[list[Group]]:
 def _score(reward: float | None, result: Result, alarms: list[bool]) -> Score:
     assert reward is not None, "neither `fill` nor `error` leaves a null reward"
     flags = (result["status"] == "unscored", result.get("approximate", False), result.get("empty", False), *alarms)
+    components = {f"reward_{name}": value for name, value in result.get("components", {}).items()}
+    score = {"reward": reward, **dict(zip(METRICS, flags, strict=True)), **components}
     # The service writes 1.0 as 1, and a batch of ints makes an integer tensor.
-    return {"reward": float(reward), **{name: float(flag) for name, flag in zip(METRICS, flags, strict=True)}}
+    return {name: float(value) for name, value in score.items()}
 
 
 def field(record: Mapping[str, Any], name: str | None, where: str) -> Any:

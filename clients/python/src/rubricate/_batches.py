@@ -51,6 +51,7 @@ def _batches(sizes: list[int], room: int) -> Iterator[slice]:
 def _joined(replies: list[Rewards]) -> Rewards:
     first = replies[0]
     return {
+        "method": first["method"],
         "scorer": first["scorer"],
         "judge": first["judge"],
         "usage": {name: sum(reply["usage"][name] for reply in replies) for name in first["usage"]},

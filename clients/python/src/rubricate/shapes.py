@@ -27,6 +27,8 @@ class Result(_Status, total=False):
     empty: bool
     unclipped: float
     length_penalty: float
+    components: dict[str, float]
+    vetoed: bool
     error: dict[str, str]
     filled: Literal["sibling_mean", "minimum"]
     approximate: bool
@@ -45,6 +47,7 @@ class GroupRewards(_Scores, total=False):
 
 
 class Rewards(TypedDict):
+    method: str
     scorer: str
     judge: dict[str, Any]
     usage: dict[str, float]

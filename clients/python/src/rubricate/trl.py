@@ -5,7 +5,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any
 
-from ._adapter import METRICS, Adapter, Rollout, field
+from ._adapter import COMPONENTS, Adapter, Rollout, Score, field
 from ._background import run_blocking
 from ._episodes import ran_out, turns
 
@@ -28,7 +28,7 @@ class _Reward:
         self._columns = (rubric_column, reference_column, mask_column)
         self._adapter = Adapter(**options)
 
-    async def _rewards(
+    async def _scores(
         self,
         prompts: Sequence[Any],
         completions: Sequence[Any],
@@ -36,7 +36,7 @@ class _Reward:
         trainer_state: Any = None,
         log_metric: Callable[[str, float], None] | None = None,
         **columns: Any,
-    ) -> list[float]:
+    ) -> list[Score]:
         absent = [None] * len(completions)
         rubrics, references, masks = (field(columns, name, "the dataset") if name else absent for name in self._columns)
         rollouts = [Rollout(*row) for row in zip(prompts, completions, rubrics, references, strict=True)]
@@ -49,23 +49,43 @@ class _Reward:
         step = getattr(trainer_state, "global_step", None)
         scores = await self._adapter.score(rollouts, offset=rank * len(rollouts), group_size=group_size, step=step)
         if log_metric and scores:
-            for metric in METRICS:
+            for metric in sorted(scores[0].keys() - {"reward"}):
                 log_metric(f"{self.__name__}/{metric}", fmean(score[metric] for score in scores))
-        return [score["reward"] for score in scores]
+        return scores
 
 
 class RubricReward(_Reward):
     """`GRPOTrainer(reward_funcs=RubricReward(run="med-4b"), …)` scores by the dataset's `rubric` column."""
 
     def __call__(self, prompts: Sequence[Any], completions: Sequence[Any], **columns: Any) -> list[float]:
-        return run_blocking(self._rewards(prompts, completions, **columns))
+        return [score["reward"] for score in run_blocking(self._scores(prompts, completions, **columns))]
+
+    def components(self) -> list[Callable[..., list[float]]]:
+        """A reward function for each component of `guarded`, as GDPO needs. A batch is scored once for them all."""
+        batch: Sequence[Any] | None = None
+        scores: list[Score] = []
+
+        def reader(key: str) -> Callable[..., list[float]]:
+            def read(prompts: Sequence[Any], completions: Sequence[Any], **columns: Any) -> list[float]:
+                nonlocal batch, scores
+                # TRL hands each function the same list.
+                if completions is not batch:
+                    scores, batch = run_blocking(self._scores(prompts, completions, **columns)), completions
+                if any(key not in score for score in scores):
+                    raise ValueError('Only method="guarded" has components.')
+                return [score[key] for score in scores]
+
+            read.__name__ = f"{self.__name__}_{key.removeprefix('reward_')}"
+            return read
+
+        return [reader(key) for key in COMPONENTS]
 
 
 class AsyncRubricReward(_Reward):
     """`RubricReward` that TRL runs alongside other async reward functions."""
 
     async def __call__(self, prompts: Sequence[Any], completions: Sequence[Any], **columns: Any) -> list[float]:
-        return await self._rewards(prompts, completions, **columns)
+        return [score["reward"] for score in await self._scores(prompts, completions, **columns)]
 
 
 def _read_tokens(rollout: Rollout, trainer: Any, ids: Sequence[int], mask: Sequence[int] | None) -> None:

@@ -3,7 +3,7 @@
 from itertools import takewhile
 from typing import Any
 
-from ._adapter import METRICS, Adapter, Rollout, field
+from ._adapter import Adapter, Rollout, field
 from ._episodes import said
 
 _TOKEN_LIMITS = ("max_input_tokens", "max_output_tokens", "max_total_tokens")
@@ -22,9 +22,10 @@ class RubricReward:
         tokens = trace.usage.completion_tokens if trace.usage else None
         rollout = Rollout(_prompt(task, trace), _episode(trace), rubric, reference, tokens, _is_cut(trace))
         [score] = await self._adapter.score([rollout])
+        reward = score.pop("reward")
         # Not returned as a mapping, since verifiers would add each of its keys to the reward.
-        trace.record_metrics({f"rubricate/{metric}": score[metric] for metric in METRICS})
-        return score["reward"]
+        trace.record_metrics({f"rubricate/{metric}": value for metric, value in score.items()})
+        return reward
 
 
 def _prompt(task: Any, trace: Any) -> list[Any]:

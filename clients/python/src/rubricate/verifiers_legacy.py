@@ -5,7 +5,7 @@ from typing import Any
 
 import verifiers
 
-from ._adapter import METRICS, Adapter, Rollout, field
+from ._adapter import COMPONENTS, METRICS, Adapter, Rollout, field
 
 
 class RubricateRubric(verifiers.Rubric):  # type: ignore[misc]
@@ -20,7 +20,7 @@ class RubricateRubric(verifiers.Rubric):  # type: ignore[misc]
         self._keys = (rubric_key, reference_key)
         self._adapter = Adapter(**options)
         self.add_reward_func(_reader("reward"))
-        for metric in METRICS:
+        for metric in METRICS + (COMPONENTS if options.get("method") in (None, "guarded") else ()):
             self.add_metric(_reader(metric))
 
     async def score_rollout(self, state: Any) -> None:
@@ -52,7 +52,7 @@ def _reader(name: str) -> Callable[[Any], float]:
     """A reward function that hands on a fetched number."""
 
     def read(state: Any) -> float:
-        return float(state["rubricate"][name])
+        return float(state["rubricate"].get(name, 0.0))
 
     read.__name__ = f"rubricate_{name}"
     return read
