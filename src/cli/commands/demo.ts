@@ -89,7 +89,7 @@ async function show(client: Rubricate, example: Example): Promise<void> {
     "\nguarded, the default: credit for criteria and dimensions, less charges, from one call for each answer.",
   );
   const { groups, judge, usage } = await client.rewards({ groups: [example] });
-  const [scores] = groups as [Scores];
+  const scores = groups[0] as Scores;
   const { results } = scores;
   const componentCells = (name: ComponentName) => results.map(({ components }) => fixed(components?.[name]));
   printTable(
