@@ -1,10 +1,23 @@
 import type { Command } from "commander";
 import type { Alarm, Step } from "../../core/runs/monitor.ts";
+import { componentNames } from "../../core/scoring/charges.ts";
 import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
 import { fixed, percent, plain, printJson, printTable, request } from "../terminal/output.ts";
 
 export function describeAlarm({ code, step, active, message, advice }: Alarm): string {
   return `Alarm:   ${code}, at step ${step}${active ? "" : " (since cleared)"}. ${message} ${advice}`;
+}
+
+const nameOf = ({ step, by_count }: Pick<Step, "step" | "by_count">) => `${by_count ? "window " : ""}${step}`;
+
+/** A table of its own, since the first already fills a terminal's width. */
+function printComponents(steps: Step[]): void {
+  const rows = steps.flatMap(({ components, ...step }) =>
+    components ? [[nameOf(step), ...componentNames.map((name) => fixed(components[name]))]] : [],
+  );
+  if (rows.length === 0) return;
+  console.log("\nThe mean of each component of the reward:");
+  printTable(["step", ...componentNames], rows);
 }
 
 export function stepsCommand(): Command {
@@ -24,7 +37,7 @@ export function stepsCommand(): Command {
       printTable(
         ["step", "scored", "reward", "appropriate", "characters", "tied", "reward~length", "cached", "tokens", "cost"],
         steps.map((each) => [
-          `${each.by_count ? "window " : ""}${each.step}`,
+          nameOf(each),
           `${each.responses - each.unscored}/${each.responses}`,
           fixed(each.reward),
           each.probed + each.probes_failed > 0
@@ -38,6 +51,7 @@ export function stepsCommand(): Command {
           fixed(each.usage.cost, 4),
         ]),
       );
+      printComponents(steps);
       for (const alarm of alarms) console.log(plain(describeAlarm(alarm)));
     });
 }

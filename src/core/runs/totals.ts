@@ -1,4 +1,5 @@
 import { advantagesOf } from "../scoring/advantages.ts";
+import { type ComponentName, type Components, componentNames, componentsBy } from "../scoring/charges.ts";
 import { mean, sum } from "../scoring/formulas.ts";
 import type { Usage } from "../usage.ts";
 import { usageFields } from "../usage.ts";
@@ -12,6 +13,8 @@ export type Totals = Partial<
       | "unnumbered"
       | "scored"
       | "reward"
+      | "with_components"
+      | `component_${ComponentName}`
       | "characters"
       | "groups"
       | "tied"
@@ -26,7 +29,7 @@ export type Totals = Partial<
     >
 >;
 
-export type Member = [reward: number | null, characters: number];
+export type Member = [reward: number | null, characters: number, components?: Components];
 
 export function plus(a: Totals, b: Totals, sign = 1): Totals {
   const total = { ...a };
@@ -36,14 +39,22 @@ export function plus(a: Totals, b: Totals, sign = 1): Totals {
 
 export const merged = (parts: Totals[]): Totals => parts.reduce((a, b) => plus(a, b), {});
 
+function totalsOfComponents(members: Member[]): Totals {
+  const all = members.flatMap(([, , components]) => components ?? []);
+  if (all.length === 0) return {};
+  const sums = componentNames.map((name) => [`component_${name}`, sum(all.map((each) => each[name]))]);
+  return { with_components: all.length, ...Object.fromEntries(sums) };
+}
+
 export function totalsOfGroup(members: Member[]): Totals {
-  const scored = members.filter((member): member is [number, number] => member[0] !== null);
+  const scored = members.filter((member): member is [number, number, Components?] => member[0] !== null);
   const rewards = scored.map(([reward]) => reward);
   const counts = {
     responses: members.length,
     scored: scored.length,
     reward: sum(rewards),
     characters: sum(members.map(([, characters]) => characters)),
+    ...totalsOfComponents(scored),
   };
   if (scored.length < 2) return counts;
   const [reward, length] = [mean(rewards), mean(scored.map(([, characters]) => characters))];
@@ -66,7 +77,7 @@ const leastSpread = 1e-9;
 
 export function stepOf(step: number, totals: Totals): Step {
   const { responses = 0, scored = 0, groups = 0, probed = 0, reused_calls = 0, judge_calls = 0 } = totals;
-  const { reward_spread = 0, length_spread = 0, joint_spread = 0 } = totals;
+  const { reward_spread = 0, length_spread = 0, joint_spread = 0, with_components = 0 } = totals;
   const per = (amount: number | undefined, count: number) => (count > 0 ? (amount ?? 0) / count : null);
   const varies = Math.min(reward_spread, length_spread) > leastSpread;
   return {
@@ -75,6 +86,8 @@ export function stepOf(step: number, totals: Totals): Step {
     responses,
     unscored: responses - scored,
     reward: per(totals.reward, scored),
+    components:
+      with_components > 0 ? componentsBy((name) => (totals[`component_${name}`] ?? 0) / with_components) : null,
     characters: per(totals.characters, responses),
     groups,
     tied_share: per(totals.tied, groups),

@@ -34,13 +34,19 @@ export function observe(
   { firstNumber, monitor }: { firstNumber: number; monitor: MonitorSettings | null },
 ): Observation {
   const responses = scores.results.map((result, index): KeptResponse => {
-    const text = answers[index]?.text ?? "";
+    const answer = answers[index] as Answer;
+    const scored = result.status === "scored" ? result : undefined;
     return {
-      reward: result.status === "scored" ? (scores.rewards[index] ?? null) : null,
-      characters: lengthOf(gradedIn(answers[index] as Answer)),
-      verdicts: result.status === "scored" ? result.verdicts.map(withoutText) : [],
+      reward: scored ? (scores.rewards[index] ?? null) : null,
+      components: scored?.components,
+      vetoed: scored?.vetoed,
+      characters: lengthOf(gradedIn(answer)),
+      verdicts: scored?.verdicts.map(withoutText) ?? [],
       error: result.status === "unscored" ? result.error.code : undefined,
-      text: monitor?.keep_text ? text.slice(0, keptCharacters).toWellFormed() : undefined,
+      ...(monitor?.keep_text && {
+        text: (answer.text ?? "").slice(0, keptCharacters).toWellFormed(),
+        episode: answer.transcript && true,
+      }),
     };
   });
   const judged = responses.map(({ verdicts }) => verdicts.filter(isOnRubric)).filter(({ length }) => length > 0);
@@ -54,7 +60,7 @@ export function observe(
     group: hashOf([prompt, scores.rubric_id]).slice(0, 12),
     whole: answers.length >= (group_size ?? 2) ? hashOf(answers.map(({ id }) => id)).slice(0, 12) : undefined,
     size: group_size,
-    members: responses.map(({ reward, characters }) => [reward, characters]),
+    members: responses.map(({ reward, characters, components }) => [reward, characters, components]),
     usage,
     rubric: (readsDimensions(method) ? scores.compilation_id : undefined) ?? scores.rubric_id ?? undefined,
     method,

@@ -44,6 +44,52 @@ it("gives the same statistics whether groups arrive whole or a response at a tim
   expect((await get(`/v1/runs/${pieces}/groups`)).body.groups.map(({ responses }) => responses.length)).toEqual([3, 3]);
 });
 
+it("gives each step's mean of each component, from whole groups or pieces, and leaves fills out", async () => {
+  const [run, prompt] = [fresh(), fresh()];
+  judge.script = ({ answer }) => (answer.includes("BROKEN") ? failure(400) : undefined);
+  const responses = ["ant bee cow dog waste=5", "ant bee cow dog wrong=5", "BROKEN"];
+  await score({ prompt, responses }, { run, step: 0, method: "guarded", on_failure: "fill" });
+  for (const response of responses) await score({ prompt, responses: [response] }, { run, step: 1, method: "guarded" });
+  const near = (value) => expect.closeTo(value, 4);
+  const components = {
+    credit: near(1),
+    waste: near(-0.15),
+    wrong: near(-0.2),
+    bait: 0,
+    unanswered: 0,
+    length: 0,
+    veto: 0,
+  };
+  expect((await stepsWith(run, 6)).steps).toMatchObject(Array(2).fill({ reward: near(0.65), components }));
+});
+
+it("opens a step that was stored with no components, and averages only those that come later", async () => {
+  const run = fresh();
+  await score({ responses: ["ant", "bee"] }, { run, step: 0 });
+  expect((await stepsWith(run, 2)).steps).toMatchObject([{ components: null }]);
+  await score({ responses: ["ant bee cow dog"] }, { run, step: 0, method: "guarded", allow_scorer_change: true });
+  expect((await stepsWith(run, 3)).steps).toMatchObject([{ components: { credit: 1 } }]);
+});
+
+it("keeps a response's components and veto, and none of its text unasked", async () => {
+  const run = fresh();
+  const rubric = [
+    { text: "Says [[ant]].", weight: 1 },
+    { text: "Says [[rat]].", weight: -1, veto: true },
+  ];
+  const { results } = await score(
+    { rubric, responses: ["ant private waste=5", "rat"] },
+    { run, step: 0, method: "guarded" },
+  );
+  await stepsWith(run, 2);
+  const { body, text } = await get(`/v1/runs/${run}/groups`);
+  expect(body.groups[0].responses.map(({ components, vetoed }) => [components, vetoed])).toEqual([
+    [results[0].components, undefined],
+    [results[1].components, true],
+  ]);
+  expect([text.includes('"passages":[{"start"'), text.includes("private")]).toEqual([true, false]);
+});
+
 it("counts a resent group once, and leaves a fill out of the reward", async () => {
   const [run, group] = [fresh(), { prompt: fresh(), responses: ["ant", "BROKEN", "ant bee cow"] }];
   judge.script = ({ answer }) => (answer === "BROKEN" ? failure(400) : undefined);
