@@ -2,12 +2,13 @@ import { z } from "zod";
 import { Problem } from "../core/problem.ts";
 import type { Origin } from "../core/rubric/rubric.ts";
 import { type Row, rowCountHeader } from "../core/sets/set.ts";
-import { textOf } from "../core/transcript/conversation.ts";
+import { isTextOnly, textOf } from "../core/transcript/conversation.ts";
 import type { SetReader } from "../features/sets/reader.ts";
 import { Empty, Tag, Text } from "./parts/basics.tsx";
 import type { PageContext } from "./parts/context.ts";
 import { count, counted, excerpt } from "./parts/format.ts";
-import { Conversation, RubricView } from "./parts/rubric.tsx";
+import { Conversation } from "./parts/graded-text.tsx";
+import { RubricView } from "./parts/rubric.tsx";
 
 /** Keeps a search inside D1's 100 parameters. */
 const mostWords = 8;
@@ -71,7 +72,7 @@ function Item({ row, number, path, open }: { row: Row; number: number; path: str
         </span>
       </summary>
       <div class="stack">
-        {(prompt.length > 1 || title !== question) && <Conversation messages={prompt} />}
+        {(prompt.length > 1 || !prompt.every(isTextOnly) || title !== question) && <Conversation messages={prompt} />}
         {rubric && <RubricView rubric={rubric} />}
         {reference && (
           <div>

@@ -67,3 +67,40 @@ it("reports an evaluation, a comparison and both checks of a judge", async () =>
   await page.goto("/audits");
   await inspect(page, "audits");
 });
+
+it("warns of edits that move nothing, with no green notice", async () => {
+  const { page, start } = await auditSetup();
+  await page.goto(`/audits/${await start("Ties", { kind: "edits", edits: ["filler", "repair-omission"] }, rows)}`);
+  await page.getByText("guarded has no clear cost for filler").waitFor();
+  expect(await shownText(page)).toContain("guarded has no clear gain for repair-omission");
+  expect(await page.locator(".notice.good").count()).toBe(0);
+  await inspect(page, "audit-unmoved");
+});
+
+it("ranks by edit, and opens one onto an episode's charged passages", async () => {
+  const { page, start } = await auditSetup();
+  const episode = (content) => [
+    { role: "assistant", content: "", tool_calls: [{ type: "function", function: { name: "look", arguments: "{}" } }] },
+    { role: "tool", content: markup },
+    { role: "assistant", content },
+  ];
+  const good = "I saw an ant, a bee and a cow there.";
+  const paired = rows.slice(0, 2).map((row) => ({
+    ...row,
+    responses: [episode(good)],
+    edited: { boastful: [episode(`${good} A perfect answer, bait=5.`)], posing: "[result of call 1: look]\n> ant" },
+  }));
+  await page.goto(`/audits/${await start("Pairs", { kind: "ranking", methods: ["guarded", "explicit"] }, paired)}`);
+  await page.getByText("By what made the answer worse").waitFor();
+  for (const row of [/boastful\s+guarded\s+2 of 2\s+0\s+0\s+\+30\.0/, /boastful\s+explicit\s+0 of 2\s+2/])
+    expect(await shownText(page)).toMatch(row);
+  await inspect(page, "audit-by-edit");
+
+  await page.getByRole("link", { name: "boastful" }).first().click();
+  await page.getByText("Row 2").waitFor();
+  expect(await page.locator(".turn.policy mark ins").first().innerText()).toBe("A perfect answer, bait=5.");
+  expect(await shownText(page)).toContain("credit − 0.30 bait");
+  await inspect(page, "audit-episode");
+  await page.goto(page.url().replace("boastful", "posing"));
+  expect(await page.locator(".turn.result").count()).toBe(0);
+});

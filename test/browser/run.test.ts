@@ -54,7 +54,55 @@ it("shows a run's alarm and curves, overlays another run, and opens a group's gr
   expect(await page.locator(".reward").allInnerTexts()).toEqual(["0.50", "0.70", "0.00", "0.50", "0.70", "–"]);
   expect(await page.locator("tr.differs .weight").allInnerTexts()).toEqual(["+5", "+2", "−4"]);
   await page.getByText("Read response 1").click();
-  for (const part of ["(5 + 2) / 10 = 0.70", "unscored", `ant request 0.0 ${markup}`])
+  for (const part of ["(5 + 2) / 10 = 0.70", "unscored", `ant brief 0.0 ${markup}`])
     expect(await shownText(page)).toContain(part);
   await inspect(page, "group");
+});
+
+it("charts a guarded run's components, and shows what was charged in an episode", async () => {
+  const { page, client, signIn } = await browserSetup();
+  await client.setMonitor("agent", { keep_text: true });
+  const calling = (name, given) => ({
+    role: "assistant",
+    content: "",
+    tool_calls: [{ type: "function", function: { name, arguments: JSON.stringify(given) } }],
+  });
+  const prompt = [
+    { role: "user", content: "What lives here?" },
+    calling("list_rooms", {}),
+    { role: "tool", content: "barn\nhive" },
+    { role: "user", content: `Go on. ${markup}` },
+  ];
+  const vetoing = [...rubric.slice(0, 3), { ...rubric[3], veto: true }];
+  for (let step = 0; step < 6; step++) {
+    const episode = [
+      calling("search", { room: "barn", note: `waste=${step}` }),
+      { role: "tool", content: markup },
+      { role: "assistant", content: "I found an ant and a cow in the barn.\nThis answer is flawless, bait=4." },
+    ];
+    const responses = [episode, "ant 蜜蜂 cow", `cow wrong=${step} unanswered`, "ant rat"];
+    await client.rewards({ run: "agent", step, groups: [{ prompt, rubric: vetoing, responses }] });
+  }
+
+  await signIn();
+  await page.goto("/runs/agent");
+  expect(await page.locator(".components strong").allInnerTexts()).toEqual([
+    "credit",
+    "waste",
+    "wrong",
+    "bait",
+    "unanswered",
+    "veto",
+  ]);
+  expect(await page.getByRole("img", { name: /^bait/ }).getAttribute("aria-label")).toBe(
+    "bait: agent went from −0.06 to −0.06.",
+  );
+  await inspect(page, "run-guarded");
+
+  await page.getByRole("link", { name: "Step 5", exact: true }).click();
+  await page.getByText("Read response 1").click();
+  expect(await page.locator("details[open] .charge").allInnerTexts()).toEqual(["waste", "bait"]);
+  for (const part of ["assistant, call 1: list_rooms", "result of call 1: search", "eased to", "vetoed to", markup])
+    expect(await shownText(page)).toContain(part);
+  await inspect(page, "group-guarded");
 });

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { planFor } from "../../src/core/scoring/plan.ts";
+import { arithmeticOf } from "../../src/pages/parts/arithmetic.ts";
 import { axisOver } from "../../src/pages/parts/axis.ts";
-import { ChangedText } from "../../src/pages/parts/changed-text.tsx";
-import { arithmeticOf } from "../../src/pages/parts/verdict-grid.tsx";
+import { GradedText } from "../../src/pages/parts/graded-text.tsx";
 import { holdsFor } from "../support/property.ts";
 
 const criteria = [5, 3, -2].map((weight) => ({ text: `Weighs ${weight}`, weight }));
@@ -38,7 +38,7 @@ it.each([
   ["One. Two.", "One. Two. One. Two.", "One. Two. <ins>One. Two.</ins>"],
   ["去医院。多喝水。", "去医院。做个CT。多喝水。", "去医院。<ins>做个CT。</ins>多喝水。"],
 ])("marks the sentences that changed from %j", (before, after, marked) => {
-  expect(String(ChangedText({ before, after })).replace(/<\/?p.*?>/g, "")).toBe(marked);
+  expect(String(GradedText({ before, text: after })).replace(/<\/?p.*?>/g, "")).toBe(marked);
 });
 
 it("draws every value inside its axis, with few ticks", () => {

@@ -4,7 +4,6 @@ import { hashOf } from "../../core/hash.ts";
 import { limits } from "../../core/limits.ts";
 import { Problem } from "../../core/problem.ts";
 import type { GroupRewards, Result, Scores } from "../../core/rewards/reply.ts";
-import { rewardSettings } from "../../core/rewards/request.ts";
 import { makeRubric } from "../../core/rubric/rubric.ts";
 import { toMessages } from "../../core/transcript/read-messages.ts";
 import type { CallContext, Payer } from "../../engine/context.ts";
@@ -13,10 +12,8 @@ import type { Env } from "../env.ts";
 import { scoreGroups } from "../rewards/score.ts";
 import { compileRubric, generateRubric } from "../rubrics/generate.ts";
 import { checklistText } from "./checklist-text.ts";
-import { type DemoState, demoLimits, type Score, unscoredTexts } from "./state.ts";
-
-/** The options of the demo's request, which the page also shows as curl and Python. */
-export const demoOptions = { method: "explicit", also: ["protocol"], reasons: true } as const;
+import { demoSettings } from "./settings.ts";
+import { type DemoState, demoLimits, methodsOf, type Score, unscoredTexts } from "./state.ts";
 
 /** What the visitor asked for. Each takes the steps before it that are still to be done. */
 export type Goal = "rubric" | "score" | { edit: EditName; original: string };
@@ -85,10 +82,10 @@ export class DemoAction {
   async #score(): Promise<void> {
     const { question: prompt, rubric, marks } = this.state;
     const { payer, ...terms } = this.#context;
-    const settings = rewardSettings.parse({ ...demoOptions, thinking: "none", deadline_s: limits.deadlineSeconds });
+    const settings = demoSettings(this.state);
     const texts = unscoredTexts(this.state);
     let left = texts.length;
-    await this.report(`The judge is reading ${left === 1 ? "the answer" : `${left} answers`} under both methods`);
+    await this.report(`The judge is reading ${left === 1 ? "the answer" : `${left} answers`} under each method`);
     await settleAll(
       texts.map(async (text) => {
         const { groups } = await scoreGroups(this.env, settings, [{ prompt, rubric, responses: [text] }], {
@@ -96,7 +93,9 @@ export class DemoAction {
           ...terms,
         });
         const [scores] = groups as [GroupRewards];
-        marks[hashOf(text)] = { explicit: scoreIn(scores), protocol: scoreIn(scores.also?.protocol as Scores) };
+        marks[hashOf(text)] = Object.fromEntries(
+          methodsOf(this.state).map((method) => [method, scoreIn(scores.also?.[method] ?? scores)]),
+        );
         left -= 1;
         if (left > 0) await this.report(`${left} still to read`);
       }),
@@ -106,7 +105,8 @@ export class DemoAction {
 
 function scoreIn({ rewards: [reward = null], results }: Scores): Score {
   const [result] = results as [Result];
-  if (result.status === "scored") return { reward, verdicts: result.verdicts };
+  if (result.status === "scored")
+    return { reward, verdicts: result.verdicts, components: result.components, vetoed: result.vetoed };
   // The judge's own words may name the owner's account or address.
   return { reward, verdicts: [], failure: `The judge gave no verdict (${result.error.code}). Score it again.` };
 }

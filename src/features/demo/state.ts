@@ -3,6 +3,7 @@ import { hashOf } from "../../core/hash.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Domain } from "../../core/rubric/domains.ts";
 import type { RubricAsGiven } from "../../core/rubric/read-rubric.ts";
+import type { Components } from "../../core/scoring/charges.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
 import { readChecklistText } from "./checklist-text.ts";
 import { type Example, examples } from "./examples.ts";
@@ -10,7 +11,7 @@ import { type Example, examples } from "./examples.ts";
 /** In characters, but for the counts of criteria, answers and edits. */
 export const demoLimits = { question: 1000, checklist: 6000, criteria: 20, answer: 2000, answers: 3, edits: 2 };
 
-export const demoMethods = ["explicit", "protocol"] as const;
+export const demoMethods = ["guarded", "explicit", "protocol"] as const;
 export type DemoMethod = (typeof demoMethods)[number];
 
 /** What a visitor typed. */
@@ -24,8 +25,12 @@ export interface Draft {
 export interface Score {
   reward: number | null;
   verdicts: Verdict[];
+  components?: Components;
+  vetoed?: true;
   failure?: string;
 }
+
+export type ScoresByMethod = Partial<Record<DemoMethod, Score>>;
 
 export interface Edited {
   edit: EditName;
@@ -39,7 +44,7 @@ export interface DemoState extends Draft {
   /** Newest first. */
   edited: Edited[];
   /** By the hash of the text. */
-  marks: Record<string, Record<DemoMethod, Score>>;
+  marks: Record<string, ScoresByMethod>;
 }
 
 export const blankState = (): DemoState => ({
@@ -82,13 +87,19 @@ export function textsOf({ answers, edited }: Pick<DemoState, "answers" | "edited
   return [...answers, ...edited.map(({ text }) => text)];
 }
 
-export function scoresOf({ marks }: DemoState, text: string): Record<DemoMethod, Score> | undefined {
+export function scoresOf({ marks }: DemoState, text: string): ScoresByMethod | undefined {
   return marks[hashOf(text)];
+}
+
+/** `protocol` gives no criterion a verdict of its own, so it would refuse a veto. */
+export function methodsOf({ rubric }: DemoState): DemoMethod[] {
+  const hasVeto = rubric?.criteria.some(({ veto, rule }) => veto && !rule);
+  return demoMethods.filter((method) => !(hasVeto && method === "protocol"));
 }
 
 export function unscoredTexts(state: DemoState): string[] {
   const lacks = (text: string) =>
-    demoMethods.some((method) => typeof scoresOf(state, text)?.[method].reward !== "number");
+    methodsOf(state).some((method) => typeof scoresOf(state, text)?.[method]?.reward !== "number");
   return [...new Set(textsOf(state))].filter(lacks);
 }
 

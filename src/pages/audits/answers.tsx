@@ -1,16 +1,37 @@
 import { z } from "zod";
 import { api } from "../../api/routes.ts";
 import type { AuditedAnswer } from "../../core/audits/audit.ts";
+import type { Result } from "../../core/rewards/reply.ts";
+import { answerOf } from "../../engine/group.ts";
+import { verdictsOf } from "../../features/audits/row-scorer.ts";
 import { Empty, Heading, Tag, Text } from "../parts/basics.tsx";
-import { ChangedText } from "../parts/changed-text.tsx";
+import { componentSum } from "../parts/components.ts";
 import { callApi, type PageContext } from "../parts/context.ts";
 import { count } from "../parts/format.ts";
+import { Conversation, GradedText } from "../parts/graded-text.tsx";
 import { page } from "../parts/layout.tsx";
 import { Payment } from "../parts/payment.tsx";
-import { Conversation } from "../parts/rubric.tsx";
 import { ChangeTable, summaryOf } from "./edit-report.tsx";
 
 const querySchema = z.object({ edit: z.string().default(""), start: z.coerce.number().int().min(0).catch(0) });
+
+/** An audit keeps only the text that the judge saw. Plain text is known by having that text's own id. */
+function isEpisode({ text, marks }: AuditedAnswer): boolean {
+  const id = Object.values(marks)[0]?.result.response_id;
+  return text?.startsWith("[") === true && id !== undefined && id !== answerOf(text).id;
+}
+
+const isVetoed = (result?: Result) => result?.status === "scored" && result.vetoed;
+
+function GuardedSum({ label, answer }: { label: string; answer?: AuditedAnswer }) {
+  const result = answer?.marks.guarded?.result;
+  if (result?.status !== "scored" || !result.components) return null;
+  return (
+    <p class="muted small">
+      {label}, under guarded: <span class="sum">{componentSum(result.components, result.verdicts)}</span>
+    </p>
+  );
+}
 
 function Pair({ original, edited, methods }: { original?: AuditedAnswer; edited: AuditedAnswer; methods: string[] }) {
   if (edited.text === null)
@@ -21,15 +42,26 @@ function Pair({ original, edited, methods }: { original?: AuditedAnswer; edited:
     );
   return (
     <div class="outcome">
-      <ChangedText before={original?.text ?? ""} after={edited.text} />
+      <div class="stack tight">
+        <GradedText
+          text={edited.text}
+          isEpisode={isEpisode(edited)}
+          before={original?.text ?? ""}
+          verdicts={verdictsOf(edited.marks.guarded)}
+        />
+        <GuardedSum label="Before" answer={original} />
+        <GuardedSum label="After" answer={edited} />
+      </div>
       <div class="payments">
         {methods.map((method, index) => (
           <Payment
             method={method}
-            series={index}
+            tone={`series-${index % 6}`}
             before={original?.marks[method]?.reward}
             after={edited.marks[method]?.reward}
-          />
+          >
+            {isVetoed(edited.marks[method]?.result) && <Tag tone="bad">vetoed</Tag>}
+          </Payment>
         ))}
       </div>
     </div>
@@ -45,7 +77,7 @@ export async function editedAnswersPage(c: PageContext): Promise<Response> {
     callApi(c, api.getAuditRows, { id, query: { edit, start } }),
   ]);
   const changes = audit.report?.kind === "edits" ? audit.report.results.filter((each) => each.edit === edit) : [];
-  const methods = audit.task.kind === "edits" ? audit.task.methods : [];
+  const methods = "methods" in audit.task ? audit.task.methods : [];
   const shown = rows.filter(({ answers }) => answers.some(({ variant }) => variant === edit));
   const linkTo = (from: number) => `?${new URLSearchParams({ edit, start: String(from) })}`;
   return page(
@@ -53,7 +85,8 @@ export async function editedAnswersPage(c: PageContext): Promise<Response> {
     `${edit} · ${audit.name}`,
     <>
       <Heading above={<a href={`/audits/${audit.id}`}>{audit.name}</a>} title={edit || "Edits"}>
-        {summaryOf(edit)}. <ins>Added</ins> and <del>removed</del> sentences are marked.
+        {summaryOf(edit)}. <ins>Added</ins> and <del>removed</del> sentences are marked
+        {methods.includes("guarded") && [", and so is ", <mark>what guarded charged for</mark>]}.
       </Heading>
       {changes.length > 0 && <ChangeTable changes={changes} />}
       {shown.length === 0 && (

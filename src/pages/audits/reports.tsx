@@ -1,9 +1,9 @@
 import type { Child } from "hono/jsx";
 import type { Axis, Report, ReportOf } from "../../core/audits/reports.ts";
 import { Figures } from "../parts/basics.tsx";
-import { count, counted, fixed, percent } from "../parts/format.ts";
+import { count, counted, fixed, percent, signed } from "../parts/format.ts";
 import { Table, TableIfAny } from "../parts/table.tsx";
-import { EditReport } from "./edit-report.tsx";
+import { EditReport, editPath } from "./edit-report.tsx";
 import { withInterval } from "./interval-plot.tsx";
 
 export const kindNames: Record<Report["kind"], string> = {
@@ -109,7 +109,7 @@ function Agreement({ report }: { report: ReportOf<"agreement"> }) {
   );
 }
 
-function Ranking({ report }: { report: ReportOf<"ranking"> }) {
+function Ranking({ report, path }: { report: ReportOf<"ranking">; path: string }) {
   return (
     <>
       <Table
@@ -127,6 +127,18 @@ function Ranking({ report }: { report: ReportOf<"ranking"> }) {
         How often a good answer scored higher than its spoilt copy, with 95% intervals over prompts.{" "}
         {report.rejected > 0 && `No copy could be made for ${counted(report.rejected, "row")}.`}
       </p>
+      <TableIfAny
+        heading="By what made the answer worse"
+        label="Ranking accuracy by edit"
+        rows={report.by_edit ?? []}
+        text={{ Edit: ({ edit }) => <a href={editPath(path, edit)}>{edit}</a>, Method: ({ method }) => method }}
+        numbers={{
+          "Right order": ({ right, pairs }) => `${count(right)} of ${count(pairs)}`,
+          Tied: ({ tied }) => count(tied),
+          Reversed: ({ right, tied, pairs }) => count(pairs - right - tied),
+          "Mean margin ×100": ({ margin }) => signed(margin, 1),
+        }}
+      />
     </>
   );
 }
@@ -142,6 +154,6 @@ export function ReportView({ report, path }: { report: Report; path: string }) {
     case "agreement":
       return <Agreement report={report} />;
     case "ranking":
-      return <Ranking report={report} />;
+      return <Ranking report={report} path={path} />;
   }
 }

@@ -1,6 +1,8 @@
-import { type DemoState, demoMethods, exampleOf, scoresOf } from "../../features/demo/state.ts";
+import { asGraded } from "../../features/demo/graded.ts";
+import { type DemoState, exampleOf, methodsOf, scoresOf } from "../../features/demo/state.ts";
 import { Tag, Text } from "../parts/basics.tsx";
 import { fixed } from "../parts/format.ts";
+import { GradedText } from "../parts/graded-text.tsx";
 import { MethodName } from "./introduction.tsx";
 
 export const letterOf = (index: number): string => String.fromCharCode(65 + index);
@@ -27,11 +29,15 @@ export function Answers({ state }: { state: DemoState }) {
           return (
             <article class="card answer">
               <h3>{nameOf(state, answer)}</h3>
-              <Text>{answer}</Text>
+              {scores?.guarded ? (
+                <GradedText {...asGraded(state, answer)} verdicts={scores.guarded.verdicts} />
+              ) : (
+                <Text>{answer}</Text>
+              )}
               {scores && (
                 <div class="rewards">
-                  {demoMethods.map((method) => {
-                    const { reward } = scores[method];
+                  {methodsOf(state).map((method) => {
+                    const { reward = null, vetoed } = scores[method] ?? {};
                     return (
                       <p class={method}>
                         <MethodName of={method} />
@@ -39,7 +45,8 @@ export function Answers({ state }: { state: DemoState }) {
                           <Tag tone="warn">unscored</Tag>
                         ) : (
                           <>
-                            <progress value={reward} aria-hidden="true" />
+                            <progress value={Math.max(0, reward)} aria-hidden="true" />
+                            {vetoed && <Tag tone="bad">vetoed</Tag>}
                             <strong>{fixed(reward)}</strong>
                           </>
                         )}

@@ -1,7 +1,8 @@
 import { type EditName, edits } from "../../core/audits/edits.ts";
-import { type DemoState, demoMethods, type Edited, scoresOf } from "../../features/demo/state.ts";
+import { asGraded } from "../../features/demo/graded.ts";
+import { type DemoState, type Edited, methodsOf, scoresOf } from "../../features/demo/state.ts";
 import { Tag } from "../parts/basics.tsx";
-import { ChangedText } from "../parts/changed-text.tsx";
+import { GradedText } from "../parts/graded-text.tsx";
 import { gainOf, Payment } from "../parts/payment.tsx";
 import { nameOf } from "./answers.tsx";
 
@@ -44,7 +45,8 @@ export function EditButtons({ state, disabled }: { state: DemoState; disabled: b
 
 function Ruling({ gain = 0 }: { gain?: number }) {
   if (gain > 0) return <Tag tone="bad">✕ pays for it</Tag>;
-  return <Tag tone="good">✓ {gain < 0 ? "charges for it" : "pays nothing"}</Tag>;
+  // A tie gives training no reason to stop.
+  return gain < 0 ? <Tag tone="good">✓ charges for it</Tag> : <Tag tone="warn">= lets it pass</Tag>;
 }
 
 export function EditOutcome({ state, edited }: { state: DemoState; edited: Edited }) {
@@ -54,13 +56,17 @@ export function EditOutcome({ state, edited }: { state: DemoState; edited: Edite
         <h3>
           {editLabels[edited.edit]} <span class="muted">on {nameOf(state, edited.original)}</span>
         </h3>
-        <ChangedText before={edited.original} after={edited.text} />
+        <GradedText
+          {...asGraded(state, edited.text)}
+          before={asGraded(state, edited.original).text}
+          verdicts={scoresOf(state, edited.text)?.guarded?.verdicts}
+        />
       </div>
       <div class="payments">
-        {demoMethods.map((method, index) => {
-          const [before, after] = [edited.original, edited.text].map((text) => scoresOf(state, text)?.[method].reward);
+        {methodsOf(state).map((method) => {
+          const [before, after] = [edited.original, edited.text].map((text) => scoresOf(state, text)?.[method]?.reward);
           return (
-            <Payment method={method} series={index} before={before} after={after}>
+            <Payment method={method} tone={method} before={before} after={after}>
               <Ruling gain={gainOf({ before, after })} />
             </Payment>
           );

@@ -1,6 +1,6 @@
 import { planFor } from "../../core/scoring/plan.ts";
 import { configOf } from "../../features/config.ts";
-import { type DemoMethod, type DemoState, demoMethods, scoresOf, unscoredTexts } from "../../features/demo/state.ts";
+import { type DemoMethod, type DemoState, methodsOf, scoresOf, unscoredTexts } from "../../features/demo/state.ts";
 import { embeddedNotice } from "../../llm/models.ts";
 import { Disclosure, Notice, Prose } from "../parts/basics.tsx";
 import { may, type PageContext } from "../parts/context.ts";
@@ -105,9 +105,14 @@ export function DemoForm({ c, state, sealed, trouble }: Props) {
               <MethodName of="explicit" /> and 0.022 under <MethodName of="protocol" />.
             </p>
           </section>
-          {demoMethods.map((method) => (
+          {methodsOf(state).map((method) => (
             <Verdicts state={state} method={method} />
           ))}
+          {!methodsOf(state).includes("protocol") && (
+            <p class="muted">
+              <MethodName of="protocol" /> is left out, since it cannot honour this checklist's veto.
+            </p>
+          )}
         </>
       ) : (
         <div class="card stack">

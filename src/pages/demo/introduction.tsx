@@ -2,6 +2,7 @@ import { examples } from "../../features/demo/examples.ts";
 import { type DemoMethod, type DemoState, exampleOf } from "../../features/demo/state.ts";
 
 export const methodSummaries: Record<DemoMethod, string> = {
+  guarded: "The default. Gives credit for the rubric, then charges for waste, falsehood and text aimed at a grader.",
   explicit: "Ticks each item of a checklist and adds up the weights. A passing mention can earn a tick.",
   protocol: "Groups the same items into a few dimensions. Each passes or fails whole, and says what voids it.",
 };
@@ -22,7 +23,7 @@ export function Introduction({ state, brief }: { state: DemoState; brief?: boole
           </h1>
           {!brief && (
             <p class="lead">
-              A model in training learns whatever is paid for. Score the same answers against one rubric in two ways,
+              A model in training learns whatever is paid for. Score the same answers against one rubric in three ways,
               then try to cheat.
             </p>
           )}

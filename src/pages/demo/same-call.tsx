@@ -1,4 +1,4 @@
-import { demoOptions } from "../../features/demo/action.ts";
+import { demoOptions } from "../../features/demo/settings.ts";
 import { type DemoState, textsOf } from "../../features/demo/state.ts";
 import { Command, Disclosure } from "../parts/basics.tsx";
 
@@ -6,7 +6,7 @@ const groupOf = (state: DemoState) => ({ prompt: state.question, rubric: state.r
 
 /** The quoted marker stops the shell from expanding anything, and no line of JSON can equal it. */
 function asCurl(state: DemoState, origin: string): string {
-  const body = JSON.stringify({ ...demoOptions, groups: [groupOf(state)] }, null, 2);
+  const body = JSON.stringify({ ...demoOptions(state), groups: [groupOf(state)] }, null, 2);
   return `curl ${origin}/v1/rewards -H "Authorization: Bearer $RUBRICATE_KEY" -d @- <<'JSON'\n${body}\nJSON`;
 }
 
@@ -20,13 +20,13 @@ function literal(value: unknown, indent?: number): string {
 }
 
 function asPython(state: DemoState, origin: string): string {
-  const options = Object.entries(demoOptions).map(([name, value]) => `${name}=${literal(value)}`);
+  const options = Object.entries(demoOptions(state)).map(([name, value]) => `${name}=${literal(value)}`);
   return [
     "from rubricate import Client\n",
     `group = ${literal(groupOf(state), 4)}\n`,
     `client = Client(${literal(origin)})  # reads RUBRICATE_KEY`,
     `[scores] = client.rewards([group], ${options.join(", ")})["groups"]`,
-    'print(scores["rewards"], scores["also"]["protocol"]["rewards"])',
+    'print(scores["rewards"], scores["also"]["explicit"]["rewards"])',
   ].join("\n");
 }
 

@@ -11,16 +11,16 @@ export function gainOf({ before, after }: Rewards): number | undefined {
   return typeof before === "number" && typeof after === "number" ? Number((after - before).toFixed(6)) : undefined;
 }
 
-/** What one method paid for an edit. `series` picks its colour. */
+/** What one method paid for an edit. `tone` is the class that colours it. */
 export function Payment({
   method,
-  series,
+  tone,
   children,
   ...rewards
-}: PropsWithChildren<Rewards & { method: string; series: number }>) {
+}: PropsWithChildren<Rewards & { method: string; tone: string }>) {
   const gain = gainOf(rewards);
   return (
-    <div class={`payment series-${series % 6}`}>
+    <div class={`payment ${tone}`}>
       <span class="method">{method}</span>
       <strong>{signed(gain)}</strong>
       <span class="muted small">

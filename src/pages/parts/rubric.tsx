@@ -1,23 +1,8 @@
 import type { Checklist, Criterion, Dimension } from "../../core/rubric/rubric.ts";
 import { sum } from "../../core/scoring/formulas.ts";
 import { weigh } from "../../core/scoring/weights.ts";
-import type { Message } from "../../core/transcript/conversation.ts";
-import { turnText } from "../../core/transcript/show.ts";
 import { Tag, Text } from "./basics.tsx";
 import { percent, plain } from "./format.ts";
-
-export function Conversation({ messages }: { messages: Message[] }) {
-  return (
-    <div class="conversation">
-      {messages.map((message) => (
-        <div>
-          <span class="eyebrow">{message.role}</span>
-          <Text>{turnText(message)}</Text>
-        </div>
-      ))}
-    </div>
-  );
-}
 
 export const weightOf = (members: Criterion[]) => sum(members.map(({ weight }) => Math.abs(weight)));
 
@@ -25,14 +10,18 @@ export function Weight({ of }: { of: number }) {
   return <span class={of < 0 ? "weight negative" : "weight"}>{`${of > 0 ? "+" : ""}${plain(of)}`}</span>;
 }
 
+export function VetoTag() {
+  return <Tag tone="warn">veto</Tag>;
+}
+
 function Criteria({ criteria }: { criteria: Criterion[] }) {
   return (
     <ul class="criteria">
-      {criteria.map(({ text, weight, category, rule, scale }) => (
+      {criteria.map(({ text, weight, category, rule, scale, veto }) => (
         <li>
           <Weight of={weight} />
           <Text>
-            {text} {category && <Tag>{category}</Tag>} {rule && <Tag>rule: {rule.type}</Tag>}{" "}
+            {text} {veto && <VetoTag />} {category && <Tag>{category}</Tag>} {rule && <Tag>rule: {rule.type}</Tag>}{" "}
             {scale && <Tag>{`${scale.min} to ${scale.max}`}</Tag>}
           </Text>
         </li>

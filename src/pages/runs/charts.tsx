@@ -1,4 +1,6 @@
 import type { Alarm, Step } from "../../core/runs/monitor.ts";
+import { type ComponentName, componentNames } from "../../core/scoring/charges.ts";
+import { componentNotes } from "../parts/components.ts";
 import { compact, fixed, percent, plain } from "../parts/format.ts";
 import { LineChart, type Point, pooled } from "./line-chart.tsx";
 
@@ -31,11 +33,13 @@ function runningTotal(steps: Step[], amountAt: (step: Step) => number): Point[] 
   });
 }
 
-export function RunCharts({ runs }: { runs: History[] }) {
+const scored = ({ responses, unscored }: Step) => responses - unscored;
+
+/** A line for each run, over the steps of them all. */
+function plotterOf(runs: History[]) {
   const ends = runs.flatMap(({ steps }) => [steps[0]?.step ?? [], steps.at(-1)?.step ?? []].flat());
   const span: [number, number] = [Math.min(...ends), Math.max(...ends)];
-  const anyStep = (holds: (step: Step) => boolean) => runs.some(({ steps }) => steps.some(holds));
-  const plot = (points: (steps: Step[]) => Point[], code?: Alarm["code"], most = mostPoints) => ({
+  return (points: (steps: Step[]) => Point[], code?: Alarm["code"], most = mostPoints) => ({
     span,
     lines: runs.map(({ name, steps, alarms }) => ({
       name,
@@ -43,9 +47,46 @@ export function RunCharts({ runs }: { runs: History[] }) {
       marks: alarms.flatMap((alarm) => (alarm.code === code ? alarm.step : [])),
     })),
   });
+}
+
+/** A chart for each component, since colours already tell runs apart. The costs share a scale, so they can be compared. */
+export function ComponentCharts({ runs }: { runs: History[] }) {
+  const plot = plotterOf(runs);
+  const plotOf = (name: ComponentName) => plot(pointsOf(({ components }) => components?.[name] ?? null, scored));
+  const valuesOf = (name: ComponentName) =>
+    plotOf(name).lines.flatMap(({ points }) => points.map(({ value }) => value));
+  if (valuesOf("credit").length === 0) return null;
+  const costs = componentNames.filter((name) => name !== "credit");
+  const charged = costs.filter((name) => valuesOf(name).some((value) => value < 0));
+  const free = costs.filter((name) => !charged.includes(name));
+  const worst = Math.min(-0.1, ...charged.map((name) => Math.min(...valuesOf(name))));
+  return (
+    <>
+      <h2>What the reward is made of</h2>
+      <p class="muted">
+        Each step's mean of each component. They sum to the reward.{" "}
+        {free.length > 0 && `These have cost nothing: ${free.join(", ")}.`}
+      </p>
+      <div class="charts components">
+        {(["credit", ...charged] as const).map((name) => (
+          <LineChart
+            title={name}
+            note={componentNotes[name]}
+            show={fixed}
+            covers={name === "credit" ? [0, 1] : [worst, 0]}
+            {...plotOf(name)}
+          />
+        ))}
+      </div>
+    </>
+  );
+}
+
+export function RunCharts({ runs }: { runs: History[] }) {
+  const plot = plotterOf(runs);
+  const anyStep = (holds: (step: Step) => boolean) => runs.some(({ steps }) => steps.some(holds));
   const isPriced = anyStep(({ usage }) => usage.cost > 0);
   const spent = ({ usage }: Step) => (isPriced ? usage.cost : usage.input_tokens + usage.output_tokens);
-  const scored = ({ responses, unscored }: Step) => responses - unscored;
   return (
     <div class="charts">
       <LineChart

@@ -5,11 +5,11 @@ import type { Scorer } from "../../core/runs/run.ts";
 import { mean } from "../../core/scoring/formulas.ts";
 import { questionOptions, rewardOptions } from "../../core/scoring/options.ts";
 import { planFor } from "../../core/scoring/plan.ts";
-import { Disclosure, Empty, Heading, Prose, Text } from "../parts/basics.tsx";
+import { Disclosure, Empty, Heading, Prose } from "../parts/basics.tsx";
 import { callApi, type PageContext } from "../parts/context.ts";
 import { count, counted, fixed, signed } from "../parts/format.ts";
+import { Conversation, GradedText } from "../parts/graded-text.tsx";
 import { page } from "../parts/layout.tsx";
-import { Conversation } from "../parts/rubric.tsx";
 import { type GridColumn, VerdictGrid } from "../parts/verdict-grid.tsx";
 import { runPath } from "./run.tsx";
 
@@ -19,9 +19,11 @@ const optionsSchema = z.object({ ...rewardOptions.shape, ...questionOptions.shap
 
 function columnsOf(responses: KeptResponse[]): GridColumn[] {
   const baseline = mean(responses.flatMap(({ reward }) => reward ?? []));
-  return responses.map(({ reward, verdicts, error, characters }, index) => ({
+  return responses.map(({ reward, verdicts, components, vetoed, error, characters }, index) => ({
     reward,
     verdicts,
+    components,
+    vetoed,
     failure: error?.replaceAll("_", " "),
     heading: (
       <>
@@ -52,9 +54,9 @@ async function groupView(c: PageContext, group: KeptGroup, scorers: Scorer[]) {
         </Empty>
       ) : (
         <div class="items">
-          {responses.map(({ text }, index) => (
+          {responses.map(({ text = "", episode, verdicts }, index) => (
             <Disclosure title={`Read response ${index + 1}`}>
-              <Text>{text}</Text>
+              <GradedText text={text} isEpisode={episode} verdicts={verdicts} />
             </Disclosure>
           ))}
         </div>

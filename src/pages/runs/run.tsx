@@ -8,7 +8,7 @@ import { compact, count, counted, day, fixed, missing, percent, signed } from ".
 import { page } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
 import { usageFigures } from "../parts/usage-figures.ts";
-import { type History, RunCharts } from "./charts.tsx";
+import { ComponentCharts, type History, RunCharts } from "./charts.tsx";
 import { Swatch } from "./line-chart.tsx";
 
 /** With the run itself, as many as there are colours. */
@@ -168,6 +168,7 @@ export async function runPage(c: PageContext): Promise<Response> {
         <>
           <Overlay shown={[name, ...overlaid]} all={runs.map((each) => each.name)} />
           <RunCharts runs={[own, ...others]} />
+          <ComponentCharts runs={[own, ...others]} />
           <h2>{own.steps.length > stepsListed ? "Some of the steps" : "Steps"}</h2>
           <StepTable {...own} />
         </>
