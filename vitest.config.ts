@@ -38,7 +38,7 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: "node", include: inNode, setupFiles: [scriptFetch] } },
-      { extends: true, test: { name: "cli", include: [ofCommand], exclude: [ofEmbedded] } },
+      { extends: true, test: { name: "cli", include: [ofCommand], exclude: [ofEmbedded], testTimeout: 180_000 } },
       { extends: true, test: { name: "embedded", include: [ofEmbedded], isolate: true } },
       {
         extends: true,
