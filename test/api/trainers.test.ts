@@ -90,7 +90,7 @@ describe("slime", () => {
   });
 
   it("is refused an unknown template, unless the label has the prompt", async () => {
-    const prompt = "<s>[INST] Name animals. [/INST]";
+    const prompt = "<|user|>\nName animals.<|end|>\n<|assistant|>";
     expect((await slime("ant", { prompt })).body).toMatchObject({ code: "template_unclear", pointer: "/prompt" });
     expect((await slime("ant", { prompt, label: { prompt: fresh(), rubric: quarters } })).body).toBe(0.25);
   });

@@ -4,7 +4,10 @@ import { refuseHugeJson } from "../../src/core/json-limits.ts";
 import { Problem } from "../../src/core/problem.ts";
 import { readRow } from "../../src/core/rubric/read-row.ts";
 import { readRubric } from "../../src/core/rubric/read-rubric.ts";
-import { readTemplated, responseIn } from "../../src/core/transcript/chat-templates.ts";
+import { gradedOf } from "../../src/core/transcript/answer.ts";
+import { show } from "../../src/core/transcript/show.ts";
+import { readTemplated, responseIn } from "../../src/core/transcript/templated-prompt.ts";
+import { withPassageNumbers } from "../../src/engine/prompts/passages.ts";
 import { readVerdicts } from "../../src/engine/prompts/verdict-reply.ts";
 import { seeded } from "../support/property.ts";
 
@@ -209,3 +212,20 @@ it.each(["{", '{"1":', "\\", "<think>", "</s> ", " ", "<|", "<|im_start|>user\n"
     unlessRefused(() => responseIn(text.slice(1), text, []));
   },
 );
+
+it.each([
+  ...["<tool_call>", '<tool_call>["', "<tool_response>", " <tool_response>", "\nuser\n", "[TOOL_CALLS]", "<|start|>a"],
+  ...["<|im_start|>assistant\n", "<tool_call><function=f><parameter=a>", "<|python_tag|>", "assistant to=", "\n> "],
+])("reads a response of 100,000 characters of %j in linear time", (piece) => {
+  const content = `analysis assistantfinal ${piece.repeat(100_000 / piece.length)}</tool_call>`;
+  const { graded } = gradedOf(
+    [
+      { role: "assistant", content: `Hi. ${content}` },
+      { role: "assistant", content },
+    ],
+    [],
+    "auto",
+  );
+  const transcript = typeof graded === "string" ? undefined : graded;
+  expect(withPassageNumbers({ text: show(graded), transcript })).toContain("¶1 Hi.");
+});

@@ -1,5 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { drizzle } from "drizzle-orm/d1";
 import { migrate } from "drizzle-orm/d1/migrator";
@@ -48,7 +49,8 @@ export async function startService(
   // Reading the settings here stops a bad one at the start, not at the first request.
   const usesEmbedded = !configOf(settings).judges.has("default");
   const embedded = new EmbeddedJudge(await chooseModel(model, usesEmbedded && willJudge));
-  const { Miniflare, Response } = await import("miniflare");
+  // `import` would first scan all of this CommonJS file for its exports.
+  const { Miniflare, Response }: typeof import("miniflare") = createRequire(import.meta.url)("miniflare");
   await folder.claim();
   const key = settings.RUBRICATE_ADMIN_KEY ?? folder.adminKey();
 

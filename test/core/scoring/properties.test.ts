@@ -4,7 +4,8 @@ import { roundForFloat32 } from "../../../src/core/rewards/group-scores.ts";
 import { readRubric } from "../../../src/core/rubric/read-rubric.ts";
 import { advantagesOf } from "../../../src/core/scoring/advantages.ts";
 import { methodNames } from "../../../src/core/scoring/methods.ts";
-import { planFor, scoreOf } from "../../../src/core/scoring/plan.ts";
+import { planFor } from "../../../src/core/scoring/plan.ts";
+import { scoreOf } from "../../../src/core/scoring/score.ts";
 import { holdsFor } from "../../support/property.ts";
 
 const item = (weight) => fc.record({ weight, met: fc.boolean(), home: fc.nat(3), order: fc.nat() });
@@ -45,10 +46,10 @@ function rewardOf(name, list, given = {}) {
   return scoreOf(plan, verdicts).reward;
 }
 
-it("keeps rewards between 0 and 1", () => {
+it("keeps rewards between 0 and 1, or −1 and 1 under guarded", () => {
   holdsFor(method, items, options, fc.constantFrom("numeric", "categorical"), (name, list, given, weighting) => {
     const reward = rewardOf(name, list, { ...given, weighting });
-    expect(reward >= 0 && reward <= 1).toBe(true);
+    expect(reward >= (name === "guarded" ? -1 : 0) && reward <= 1).toBe(true);
   });
 });
 

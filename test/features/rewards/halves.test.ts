@@ -28,7 +28,7 @@ describe("judge, then aggregate", () => {
     expect(judged).not.toHaveProperty("rewards");
     const { groups } = await aggregate({ rubric: judged.rubric_id, verdicts: judged.results }, { method });
     expect(groups[0]).toMatchObject({ rewards: whole.rewards, advantages: whole.advantages });
-    expect(whole.rewards.slice(3)).toEqual([0, null]);
+    expect(whole.rewards.slice(3)).toEqual([method === "guarded" ? -1 : 0, null]);
   });
 });
 

@@ -12,8 +12,9 @@ const fever = {
 };
 
 describe("rewards", () => {
-  it("defaults to protocol, and shows the judge descriptions but not criteria", async () => {
+  it("shows the judge descriptions but not criteria, under protocol", async () => {
     const { body } = await post("/v1/rewards", {
+      method: "protocol",
       groups: [{ prompt: fresh(), rubric: fever, responses: ["age?", "rest"] }],
     });
     expect(body).toMatchObject({
