@@ -3,14 +3,18 @@
 import asyncio
 import json
 import runpy
+from base64 import b64decode
+from io import BytesIO
 from types import SimpleNamespace as Bag
 
 import pytest
-from episodes import ANSWER, ARGUMENTS, CALL, CHAT, CLAIM, FORGERY, QUESTION, add, rubric, tool_tokenizer
+from PIL import Image
 
 from drivers import OpenRLHF, SlimeAdapter, Verl
+from episodes import ANSWER, ARGUMENTS, CALL, CHAT, CLAIM, FORGERY, QUESTION, add, calls, rubric, tool_tokenizer
 from harness import unique
 from rollouts import EXAMPLES
+from rubricate.openrlhf import rubric_reward
 
 LIMIT = 160
 RUBRIC = rubric(arguments=ARGUMENTS, min=1)
@@ -150,3 +154,19 @@ def test_verls_single_turn_loop_passes_its_prompt(tokenizer, options, judge, tmp
     policy = Policy(tokenizer, [unique(ANSWER)])
     assert asyncio.run(through_verl(policy, tokenizer, options["run"], tmp_path, None, "single_turn_agent")) == 0.5
     assert QUESTION in judge.asked[0]
+
+
+def test_openrlhfs_single_turn_executor_passes_its_image_and_its_cut(tokenizer, options, sent):
+    from openrlhf.utils.agent import SingleTurnAgentExecutor
+
+    async def generate(*_, **__):
+        return Bag(outputs=[Bag(token_ids=tokenizer.encode(CALL), finish_reason="length")])
+
+    executor = rubric_reward(**options)(SingleTurnAgentExecutor)()
+    # Its prompt is then cut from the left, as well.
+    sampling, label = Bag(max_tokens=LIMIT, logprobs=None), {"criteria": [calls(min=1)]}
+    arguments = (templated(tokenizer), label, sampling, LIMIT + 20, tokenizer, Bag(generate=generate))
+    assert asyncio.run(executor.execute(*arguments, images=[Image.new("RGB", (3, 2))]))["reward"] == 1
+    shown, said = sent[0]["response"]
+    assert Image.open(BytesIO(b64decode(shown["content"][0]["image"].split(",")[1]))).size == (3, 2)
+    assert said["finish_reason"] == "length"

@@ -6,10 +6,10 @@ from statistics import fmean
 import pytest
 import torch
 from datasets import Dataset
-from episodes import ANSWER, ARGUMENTS, CHAT, CLAIM, add, call_message, calls, tool_tokenizer
 from transformers import LlamaConfig, LlamaForCausalLM, set_seed
 from trl import GRPOConfig, GRPOTrainer
 
+from episodes import ANSWER, ARGUMENTS, CHAT, CLAIM, add, call_message, calls, tool_tokenizer
 from rubricate.trl import RubricReward
 
 STEPS = 12

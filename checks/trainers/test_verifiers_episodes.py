@@ -6,12 +6,12 @@ import sys
 
 import pytest
 import verifiers.v1 as vf
-from episodes import ANSWER, CLAIM, QUESTION, call_message, chat_server, rubric
 from verifiers.v1.clients import ModelContext
 from verifiers.v1.configs.client import EvalClientConfig
 from verifiers.v1.envs.user_sim.env import DONE, UserSimEnv, UserSimEnvConfig
 from verifiers.v1.runtimes.subprocess import SubprocessRuntime
 
+from episodes import ANSWER, CLAIM, QUESTION, call_message, chat_server, rubric
 from rollouts import EXAMPLES
 
 FOLLOW_UP = "Are you certain?"

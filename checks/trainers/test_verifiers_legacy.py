@@ -7,8 +7,8 @@ import runpy
 import pytest
 import verifiers as vf
 from datasets import Dataset
-from episodes import ANSWER, ARGUMENTS, CLAIM, QUESTION, add, call_message, chat_server, rubric
 
+from episodes import ANSWER, ARGUMENTS, CLAIM, QUESTION, add, call_message, chat_server, rubric
 from harness import BREAKS, PROMPT, near, serving, unique
 from rollouts import EXAMPLES, RUBRIC
 from rubricate import RubricateError

@@ -52,12 +52,10 @@ def _episode(output: dict[str, Any], tokenizer: Any) -> Messages:
     for start, end in output["action_ranges"]:
         mask[start:end] = [True] * (end - start)
     messages = turns(tokenizer, ids, mask)
-    # The first run is the prompt, perhaps cut from the left, unless the environment's `reset` rewrote it.
-    if output["prompt"].endswith(messages[0]["content"]):
-        del messages[0]
-    elif output.get("images"):
+    if output.get("images"):
         from openrlhf.utils.vlm_utils import load_images  # type: ignore[import-not-found]
 
-        # The run differs from the prompt by the images' placeholder tokens.
-        messages[:1] = shown(load_images(output["images"]))
-    return messages
+        # The first run is the prompt, with placeholder tokens for these.
+        return shown(load_images(output["images"])) + messages[1:]
+    # The first run is the prompt, perhaps cut from the left, unless the environment's `reset` rewrote it.
+    return messages[1:] if output["prompt"].endswith(messages[0]["content"]) else messages
