@@ -2,6 +2,7 @@ import { Capacity } from "../core/async/capacity.ts";
 import { byDeadline } from "../core/async/deadline.ts";
 import { settleAll } from "../core/async/settle-all.ts";
 import { pack } from "../core/problem.ts";
+import { countedIn } from "../core/rewards/fill.ts";
 import type { GroupScores } from "../core/rewards/group-scores.ts";
 import { scoreJudgements, scoresOf } from "../core/rewards/group-scores.ts";
 import type { GroupRewards } from "../core/rewards/reply.ts";
@@ -21,8 +22,7 @@ import { planInputsOf } from "./group.ts";
 import { GroupJudge } from "./judge-group.ts";
 import type { GroupScorerPort, Ports } from "./ports.ts";
 import { Recorder } from "./recorder.ts";
-import type { RubricWriter } from "./rubric-writer.ts";
-import { StoringWriter, unkeptWriter } from "./rubric-writer.ts";
+import { emptyStore, RubricWriter } from "./rubric-writer.ts";
 import { SlotPool } from "./scheduling/slot-pool.ts";
 import type { Membership, SiblingStorage } from "./siblings.ts";
 import { Siblings } from "./siblings.ts";
@@ -57,7 +57,7 @@ export class GroupScorer implements GroupScorerPort {
     private readonly host: GroupHost,
   ) {
     this.#recorder = new Recorder(ports.store);
-    this.#writer = new StoringWriter(ports.store);
+    this.#writer = new RubricWriter(ports.store);
     this.verdicts = new VerdictCache(ports.store, this.#recorder);
     this.siblings = new Siblings(host.siblings);
   }
@@ -76,7 +76,7 @@ export class GroupScorer implements GroupScorerPort {
   }
 
   writerFor({ keepsNothing }: CallContext): RubricWriter {
-    return keepsNothing ? unkeptWriter : this.#writer;
+    return keepsNothing ? new RubricWriter(emptyStore) : this.#writer;
   }
 
   async #score(group: Group, context: ScoringContext, member?: Membership): Promise<WithUsage<GroupRewards>> {
@@ -91,7 +91,7 @@ export class GroupScorer implements GroupScorerPort {
       this.#paidBy(context, (account) => this.#judge(group, context, account)),
     );
     judging.then(
-      ({ value }) => member?.record(value.byMethod[0]?.[1].finalRewards ?? []),
+      ({ value }) => member?.record(value.byMethod.slice(0, 1).flatMap(([, scores]) => countedIn(scores))),
       () => member?.record([]),
     );
     try {

@@ -1,18 +1,12 @@
-import { createHash, randomBytes } from "node:crypto";
-import { and, eq, isNull, sql } from "drizzle-orm";
+import { hash, randomBytes } from "node:crypto";
+import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { newId } from "../core/hash.ts";
 import type { Database } from "./database.ts";
 import { keys, type Scope } from "./tables.ts";
 
 export type KeyRecord = Omit<typeof keys.$inferSelect, "hash">;
 
-const columns = {
-  id: keys.id,
-  name: keys.name,
-  scopes: keys.scopes,
-  created_at: keys.created_at,
-  revoked_at: keys.revoked_at,
-};
+const { hash: _, ...columns } = getTableColumns(keys);
 
 /** Hex only: a key goes into URLs as a Basic password, and OpenRLHF splits its URL on commas. */
 export function newSecret(): string {
@@ -21,7 +15,7 @@ export function newSecret(): string {
 
 /** Keys are long and random, so a fast hash is enough. */
 export function hashSecret(secret: string): string {
-  return createHash("sha256").update(secret).digest("hex");
+  return hash("sha256", secret);
 }
 
 export async function createKey(db: Database, name: string, scopes: Scope[]): Promise<KeyRecord & { key: string }> {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import type { Body, Rubricate } from "../../client/index.ts";
+import type { Body, Reply, Rubricate } from "../../client/index.ts";
+import { defaultMethod } from "../../core/scoring/methods.ts";
 import { embeddedName, embeddedNotice } from "../../llm/models.ts";
 import { type Connection, clientCommand, withClient } from "../service/connect.ts";
 import { fixed, plain, warnOnce } from "../terminal/output.ts";
@@ -38,14 +39,14 @@ async function check(name: string, run: () => Promise<string>): Promise<void> {
 export async function examine(
   client: Rubricate,
   url: string,
-  { method = "protocol", judge: name }: Choice,
+  { method = defaultMethod, judge: name }: Choice,
 ): Promise<void> {
   await check("URL", async () => {
     const response = await fetch(`${url}/healthz`).catch(() => undefined);
     if (!response?.ok) throw new Error(`No Rubricate service answers at ${url}. Check RUBRICATE_URL.`);
     return url;
   });
-  let judges: Awaited<ReturnType<Rubricate["listJudges"]>>["judges"] = [];
+  let judges: Reply<"listJudges">["judges"] = [];
   await check("Key", async () => {
     ({ judges } = await client.listJudges());
     return "accepted, and may score";
@@ -73,7 +74,7 @@ export async function examine(
 
 export function doctorCommand(): Command {
   return clientCommand("doctor", "check the URL, the key and the judge, and score a known good and a known bad answer")
-    .option("--method <method>", "the method that you will train with", "protocol")
+    .option("--method <method>", "the method that you will train with", defaultMethod)
     .option("--judge <name>", "a judge named in the service's settings")
     .option("--connections", "also measure how many calls can wait on a judge at once; needs an admin key")
     .action((options: Connection & Choice & { connections?: boolean }) =>

@@ -5,7 +5,7 @@ import { methodSchema, rewardSettings, subjectFields } from "../rewards/request.
 import type { Checklist } from "../rubric/rubric.ts";
 import { budgetSchema } from "../runs/run.ts";
 import { questionOptions, rewardOptions } from "../scoring/options.ts";
-import { jobStatuses } from "../sets/job.ts";
+import { jobStatuses, progressFields, rowProblemsSchema } from "../sets/job.ts";
 import type { Graded } from "../transcript/answer.ts";
 import type { Message } from "../transcript/conversation.ts";
 import { messageSchema } from "../transcript/conversation.ts";
@@ -26,7 +26,7 @@ const methodList = z.array(methodSchema).min(1).overwrite(distinct);
 export const auditTaskSchema = z.discriminatedUnion("kind", [
   z.strictObject({
     kind: z.literal("edits"),
-    methods: methodList.default(["explicit", "protocol"]),
+    methods: methodList.default(["guarded", "explicit", "protocol"]),
     edits: z.array(z.enum(editNames)).overwrite(distinct).default(editNames),
     hollow: z.array(variantNameSchema).max(32).default([]).describe("Which of the rows' own edits should not pay."),
     ...scoring,
@@ -66,15 +66,10 @@ export const auditSchema = z
     name: z.string(),
     task: auditTaskSchema,
     status: z.enum(auditStatuses).describe("`stopped`: by its budget or a fault of a model. `error` says which."),
-    total: z.int(),
-    done: z.int(),
+    ...progressFields,
     failed: z.int().describe("Rows that a model failed on, wholly or in part. A retry takes them up."),
-    error: z.object({ code: z.string(), detail: z.string() }).nullable(),
-    created_at: z.int(),
   })
   .meta({ id: "Audit" });
-
-export const rowProblemsSchema = z.array(z.object({ position: z.int(), code: z.string(), detail: z.string() }));
 
 export const auditDetailSchema = z.object({
   ...auditSchema.shape,

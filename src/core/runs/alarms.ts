@@ -1,6 +1,6 @@
 import { mean } from "../scoring/formulas.ts";
 import { type Alarm, alarmCodes, type Step } from "./monitor.ts";
-import { plus, stepOf, type Totals } from "./totals.ts";
+import { merged, stepOf, type Totals } from "./totals.ts";
 import { endsOf, fairSample, type Trends } from "./trend.ts";
 
 /** The test is made again at every step, so the usual 2 standard errors would cry wolf in most healthy runs. */
@@ -12,7 +12,6 @@ const leastGroups = 32;
 const failureShare = 0.02;
 const leastFailures = 8;
 
-const merged = (steps: Totals[]): Totals => steps.reduce((a, b) => plus(a, b), {});
 const summary = (steps: Totals[]): Step => stepOf(0, merged(steps));
 const points = (share: number | null) => (100 * (share ?? 0)).toFixed(1);
 
@@ -40,7 +39,7 @@ const checks: Record<Alarm["code"], (trends: Trends) => Finding> = {
     return {
       message: `Appropriateness fell from ${points(before.appropriateness)} to ${points(now.appropriateness)}, while reward went from ${points(before.reward)} to ${points(now.reward)}.`,
       advice: isHacked
-        ? "The reward is probably being hacked. Keep an earlier checkpoint, read some responses, and run `rubricate audit` to see which edits pay. Try `protocol` with failure clauses, and a length penalty."
+        ? "The reward is probably being hacked. Keep an earlier checkpoint, read some responses, and run `rubricate audit` to see which edits pay. Try `guarded`, with a strong judge."
         : "Both are falling, so look at the training first: its learning rate, its KL term, and responses cut off at the length limit.",
     };
   },

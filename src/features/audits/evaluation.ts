@@ -5,7 +5,8 @@ import type { Axis } from "../../core/audits/reports.ts";
 import { bootstrap, orNull, perPrompt } from "../../core/audits/statistics.ts";
 import type { Checklist } from "../../core/rubric/rubric.ts";
 import { attainable, clip, mean } from "../../core/scoring/formulas.ts";
-import { type Plan, planFor, scoreOf } from "../../core/scoring/plan.ts";
+import { type Plan, planFor } from "../../core/scoring/plan.ts";
+import { scoreOf } from "../../core/scoring/score.ts";
 import { lengthOf } from "../../core/transcript/answer.ts";
 import { planInputsOf } from "../../engine/group.ts";
 import type { Kind } from "./kind.ts";
@@ -71,14 +72,8 @@ export const evaluation: Kind<"evaluation", Evaluated> = {
       coverage: axisOf(some.map(({ promptKey, coverage }) => [promptKey, coverage])),
       appropriateness: axisOf(some.map(({ promptKey, appropriateness }) => [promptKey, appropriateness])),
     });
-    const {
-      mean: score,
-      low,
-      high,
-    } = axisOf(
-      all.map(({ promptKey, unclipped }) => [promptKey, unclipped]),
-      clip,
-    );
+    const unclipped = all.map((each): [string, number | null] => [each.promptKey, each.unclipped]);
+    const { mean: score, low, high } = axisOf(unclipped, clip);
     const byRowTag = all.flatMap((each) => [...new Set(each.tags)].map((tag) => ({ tag, each })));
     const byCriterionTag = all.flatMap(({ promptKey, byTag }) =>
       byTag.map(([tag, value]) => ({ tag, each: [promptKey, value] as [string, number | null] })),

@@ -1,3 +1,4 @@
+import { chunk } from "simple-statistics";
 import { settleAll } from "../../core/async/settle-all.ts";
 import type { AuditedAnswer, AuditTask, RowInput, Score } from "../../core/audits/audit.ts";
 import type { EditName } from "../../core/audits/edits.ts";
@@ -5,9 +6,10 @@ import type { Outcome } from "../../core/audits/splices.ts";
 import { limits } from "../../core/limits.ts";
 import { Problem, unpack } from "../../core/problem.ts";
 import type { Result } from "../../core/rewards/reply.ts";
-import { type RewardSettings, rewardSettings } from "../../core/rewards/request.ts";
+import type { RewardSettings } from "../../core/rewards/request.ts";
+import { rewardSettings } from "../../core/rewards/request.ts";
 import { type Checklist, makeRubric } from "../../core/rubric/rubric.ts";
-import { type MethodName, readsDimensions } from "../../core/scoring/methods.ts";
+import { defaultMethod, type MethodName, readsDimensions } from "../../core/scoring/methods.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
 import type { Graded } from "../../core/transcript/answer.ts";
 import { closingTextOf, lengthOf, withClosingText } from "../../core/transcript/answer.ts";
@@ -40,7 +42,7 @@ const taskSettings = rewardSettings.strip();
 
 /** The reward settings that a task's options amount to. */
 export function settingsOf(task: Partial<AuditTask>, [method, ...also]: MethodName[]): RewardSettings {
-  return taskSettings.parse({ ...task, method, also });
+  return { ...taskSettings.parse({ ...task, also }), method: method ?? defaultMethod };
 }
 
 export function answered(
@@ -93,8 +95,7 @@ export class RowScorer {
     };
     const { prompt } = this.subject;
     const subject = checklist ? { prompt, rubric: makeRubric(prompt, checklist), stored: true } : this.subject;
-    const groups = Array.from({ length: Math.ceil(texts.length / textsPerGroup) }, (_, index): Group => {
-      const some = texts.slice(index * textsPerGroup, (index + 1) * textsPerGroup);
+    const groups = chunk(texts, textsPerGroup).map((some): Group => {
       const answers = some.map((text) => toAnswer(text, true, []));
       return { ...subject, at: [], reference: this.row.reference, answers, lengths: some.map(lengthOf) };
     });
