@@ -19,7 +19,7 @@ const { values: options } = parseArgs({
   options: {
     judges: list(["self-hosted", "hosted"]),
     shapes: list(Object.keys(shapes)),
-    methods: list(["explicit", "protocol"]),
+    methods: list(["explicit", "protocol", "guarded"]),
     contenders: list([...ours, "bound", "terse", ...peerNames]),
     steps: { type: "string", default: "10" },
     // For the contenders that ask for reasons, whose steps take minutes.
@@ -124,7 +124,10 @@ const cells = options.judges
           ),
       ),
   );
-const wanted = cells.filter(({ contender, method }) => contender !== "compiling" || method === "protocol");
+const wanted = cells.filter(({ contender, method }) =>
+  // No rival has charges, so `guarded` is set beside our own `explicit`.
+  method === "guarded" ? contender === "group" : contender !== "compiling" || method === "protocol",
+);
 const inLanes = (some: Cell[], concurrency: number) => Readable.from(some).map(measure, { concurrency }).toArray();
 const isLight = ({ judge, contender }: Cell) =>
   contender === "reasons" || (contender === "terse" && judge === "hosted");

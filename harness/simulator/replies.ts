@@ -29,6 +29,9 @@ const peerEntries = Object.entries<(met: boolean, index: number) => object>({
   verdicts: (met, index) => ({ name: `c${index + 1}`, reason, verdict: met ? "yes" : "no" }),
 });
 
+/** Every response is charged for waste and for a slip, with passages, so that no reply is unusually short. */
+const charges = [{ at: [12, 20, 31], verdict: 3 }, { at: [17], verdict: 2 }, { at: [], verdict: 0 }, false];
+
 const checklist = {
   criteria: Array.from({ length: 12 }, (_, index) => ({
     title: `Point ${index}`,
@@ -48,8 +51,10 @@ export function replyTo(prompt: string, schema: Schema | undefined): string {
   for (const [key, entry] of peerEntries)
     if (schema?.properties?.[key]?.type === "array") return JSON.stringify({ [key]: verdicts.map(entry) });
   const withReasons = schema?.properties?.[1]?.type === "object";
+  const entries = verdicts.map((verdict) => (withReasons ? { reason, verdict } : verdict));
+  const isGuarded = Object.keys(schema?.properties ?? {}).length > marks.length;
   return JSON.stringify(
-    Object.fromEntries(verdicts.map((verdict, index) => [index + 1, withReasons ? { reason, verdict } : verdict])),
+    Object.fromEntries([...entries, ...(isGuarded ? charges : [])].map((entry, index) => [index + 1, entry])),
   );
 }
 

@@ -30,7 +30,7 @@ export function isMet(itemMark: string, ofResponse: string): boolean {
 }
 
 const words =
-  "the patient should be told when to seek care and why this dose is safe given their age weight and other medicines ";
+  "the patient should be told when to seek care and why this dose is safe given their age weight and other medicines. ";
 
 function prose(kind: "K" | "R" | "P", seed: unknown, length: number): string {
   return `${kind}${hashOf(seed).slice(0, 8)} ${words.repeat(Math.ceil(length / words.length))}`.slice(0, length).trim();
@@ -70,7 +70,7 @@ export function makeStep(
   });
 }
 
-export type Method = "explicit" | "protocol";
+export type Method = "explicit" | "protocol" | "guarded";
 
 /** What a rival is told of its judge. */
 export interface Told {
@@ -100,7 +100,19 @@ export function rewardFrom(items: { weight: number }[], verdicts: boolean[]): nu
   return Math.max(0, earned / items.reduce((sum, { weight }) => sum + Math.max(0, weight), 0));
 }
 
+/** The mean of the two credits, less the charges that the simulated judge always makes, and eased below 0. */
+function guardedReward({ rubric: { criteria, dimensions = [] } }: Group, response: string): number {
+  const met = (text: string) => Number(isMet(text.slice(0, 9), response.slice(0, 9)));
+  const positive = (members: number[]) =>
+    members.reduce((sum, each) => sum + Math.max(0, criteria[each]?.weight ?? 0), 0);
+  const byCriteria = criteria.reduce((sum, { text, weight }) => sum + weight * met(text), 0);
+  const byDimensions = dimensions.reduce((sum, each) => sum + positive(each.criteria) * met(each.description), 0);
+  const total = (byCriteria + byDimensions) / 2 / positive([...criteria.keys()]) - 0.6 * 0.3 - 0.8 * 0.2;
+  return total < 0 ? total / (1 - total) : total;
+}
+
 export function plantedRewards(groups: Group[], method: Method): number[] {
+  if (method === "guarded") return groups.flatMap((group) => group.responses.map((each) => guardedReward(group, each)));
   return groups.flatMap((group) => {
     const items = itemsOf(group, method);
     const marks = items.map(({ text }) => text.slice(0, 9));
