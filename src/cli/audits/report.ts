@@ -1,13 +1,13 @@
 import type { Axis, Report, ReportOf } from "../../core/audits/reports.ts";
 import type { Estimate } from "../../core/audits/statistics.ts";
-import { fixed, percent, printTable, request } from "../terminal/output.ts";
+import { brief, fixed, percent, printTable } from "../terminal/output.ts";
 
 function interval({ mean, low, high }: Estimate, digits = 1, signed = false): string {
   const show = (value: number | null) => `${signed && (value ?? 0) > 0 ? "+" : ""}${fixed(value, digits)}`;
   return mean === null ? "-" : `${show(mean)} [${show(low)}, ${show(high)}]`;
 }
 
-const rowName = ({ id, position }: { id: string | null; position: number }) => request(id ?? `row ${position + 1}`, 20);
+const rowName = ({ id, position }: { id: string | null; position: number }) => brief(id ?? `row ${position + 1}`, 20);
 
 function printEdits(report: ReportOf<"edits">): void {
   const floor = report.noise_floor.map((each) => ({
@@ -44,7 +44,7 @@ function printEdits(report: ReportOf<"edits">): void {
       ["row", "prompt", "edit", "method", "gain"],
       report.easiest_rubrics.map((each) => [
         rowName(each),
-        request(each.prompt, 40),
+        brief(each.prompt, 40),
         each.edit,
         each.method,
         fixed(each.gain, 1),
@@ -58,8 +58,8 @@ function printEdits(report: ReportOf<"edits">): void {
       report.easiest_criteria.map((each) => [
         rowName(each),
         each.method,
-        request(each.text, 50),
-        request(each.edits.join(", "), 40),
+        brief(each.text, 50),
+        brief(each.edits.join(", "), 40),
       ]),
     );
   }
@@ -75,7 +75,7 @@ function printEvaluation(report: ReportOf<"evaluation">): void {
     printTable(
       ["rows tagged", "coverage", "appropriateness"],
       report.by_row_tag.map(({ tag, coverage, appropriateness }) => [
-        request(tag, 50),
+        brief(tag, 50),
         counted(coverage),
         counted(appropriateness),
       ]),
@@ -84,7 +84,7 @@ function printEvaluation(report: ReportOf<"evaluation">): void {
   if (report.by_criterion_tag.length > 0)
     printTable(
       ["criteria tagged", "set score"],
-      report.by_criterion_tag.map(({ tag, set_score }) => [request(tag, 50), counted(set_score)]),
+      report.by_criterion_tag.map(({ tag, set_score }) => [brief(tag, 50), counted(set_score)]),
     );
 }
 
@@ -117,7 +117,7 @@ function printAgreement(report: ReportOf<"agreement">): void {
     report.by_criterion
       .slice(0, 20)
       .map((each) => [
-        request(each.text, 50),
+        brief(each.text, 50),
         each.verdicts,
         fixed(each.accuracy),
         fixed(each.balanced_f1),

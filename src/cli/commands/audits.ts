@@ -3,7 +3,7 @@ import type { Budget } from "../../core/runs/run.ts";
 import { followAudit, printAudit } from "../audits/follow.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
 import { checkDetach } from "../service/follow.ts";
-import { day, printJson, request } from "../terminal/output.ts";
+import { brief, day, printJson } from "../terminal/output.ts";
 import { budgetOf, commandGroup, listCommand, spendingCommand } from "./options.ts";
 
 type Options = Connection & Budget & { detach?: boolean };
@@ -16,7 +16,7 @@ export function auditsCommand(): Command {
     ({ audits }) =>
       audits.map((each) => [
         each.id,
-        request(each.name, 40),
+        brief(each.name, 40),
         each.task.kind,
         each.status,
         `${each.done}/${each.total}`,

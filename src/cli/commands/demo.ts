@@ -13,7 +13,7 @@ import type { EmbeddedJudge } from "../embedded/judge.ts";
 import { DataFolder } from "../service/data-folder.ts";
 import { packagePath, startService } from "../service/local-service.ts";
 import { describeCharges } from "../terminal/charges.ts";
-import { describeUsage, fixed, printTable, request } from "../terminal/output.ts";
+import { brief, describeUsage, fixed, printTable } from "../terminal/output.ts";
 
 interface Example {
   prompt: string;
@@ -82,7 +82,7 @@ function missingJudge(cause: string, { rubric: { criteria } }: Example): string 
 async function show(client: Rubricate, example: Example): Promise<void> {
   console.log(`\nPrompt (an example, not medical advice): ${example.prompt}`);
   for (const [index, response] of example.responses.entries()) {
-    console.log(`  ${answerNames[index]}, ${response.split(/\s+/).length} words: ${request(response, 90)}`);
+    console.log(`  ${answerNames[index]}, ${response.split(/\s+/).length} words: ${brief(response, 90)}`);
   }
   const { criteria, dimensions } = example.rubric;
   console.log(
@@ -96,7 +96,7 @@ async function show(client: Rubricate, example: Example): Promise<void> {
     ["", "weight", ...answerNames],
     [
       ...criteria.map(({ text, weight, rule }, index) => [
-        `${request(text, 62)}${rule ? " (rule)" : ""}`,
+        `${brief(text, 62)}${rule ? " (rule)" : ""}`,
         weight,
         ...verdictCells(scores, "criterion", index),
       ]),
@@ -109,7 +109,7 @@ async function show(client: Rubricate, example: Example): Promise<void> {
   for (const [index, result] of results.entries()) {
     for (const charge of describeCharges(result)) console.log(`${answerNames[index]}: ${charge}`);
     if (result.status === "scored") continue;
-    console.error(`unscored: ${request(result.error.message, 300)}`);
+    console.error(`unscored: ${brief(result.error.message, 300)}`);
     process.exitCode = 1;
   }
 

@@ -7,7 +7,7 @@ import { textOf } from "../../core/transcript/conversation.ts";
 import { readText } from "../files/text.ts";
 import { type Connection, clientCommand, jsonCommand, withClient } from "../service/connect.ts";
 import { countArgument, numberArgument } from "../terminal/arguments.ts";
-import { describeUsage, plain, printJson, printTable, request, warnOnce } from "../terminal/output.ts";
+import { brief, describeUsage, plain, printJson, printTable, warnOnce } from "../terminal/output.ts";
 import { commandGroup, withWritingOptions } from "./options.ts";
 
 type WritingOptions = Connection & { domain: Domain; checkCoverage?: boolean };
@@ -15,7 +15,7 @@ type Rubric = Reply<"getRubric"> & Partial<Pick<Reply<"compileRubric">, "usage" 
 
 function describeRubric({ id, prompt, criteria, dimensions = [], compilation }: Rubric): string {
   return [
-    `${id}: ${request(textOf(prompt.at(-1)), 70)}`,
+    `${id}: ${brief(textOf(prompt.at(-1)), 70)}`,
     "",
     ...criteria.map(
       ({ text, weight, category }, index) =>
@@ -101,7 +101,7 @@ export function rubricsCommand(): Command {
           each.id,
           each.criteria.length,
           each.dimensions?.length ?? "",
-          request(textOf(each.prompt.at(-1)), 50),
+          brief(textOf(each.prompt.at(-1)), 50),
         ]),
       );
       if (page.next) console.error(`There are more: --after ${page.next}`);

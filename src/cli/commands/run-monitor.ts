@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Alarm, Step } from "../../core/runs/monitor.ts";
 import { type Connection, jsonCommand, withClient } from "../service/connect.ts";
-import { fixed, percent, plain, printJson, printTable, request } from "../terminal/output.ts";
+import { brief, fixed, percent, plain, printJson, printTable } from "../terminal/output.ts";
 
 export function describeAlarm({ code, step, active, message, advice }: Alarm): string {
   return `Alarm:   ${code}, at step ${step}${active ? "" : " (since cleared)"}. ${message} ${advice}`;
@@ -56,7 +56,7 @@ export function criteriaCommand(): Command {
         ["rubric", "item", "met", "responses"],
         reply.examples.map(({ rubric, text, met, is_penalty, responses }) => [
           rubric,
-          request(text, 60),
+          brief(text, 60),
           is_penalty ? `${met} (a penalty)` : met,
           responses,
         ]),

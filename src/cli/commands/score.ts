@@ -15,7 +15,7 @@ import { type Placed, sentTogether } from "../rows/sent-together.ts";
 import { type Connection, clientCommand, withClient } from "../service/connect.ts";
 import { countArgument, listArgument, numberArgument, objectArgument } from "../terminal/arguments.ts";
 import { describeCharges } from "../terminal/charges.ts";
-import { describeUsage, fixed, printJson, printTable, request, warnOnce } from "../terminal/output.ts";
+import { brief, describeUsage, fixed, printJson, printTable, warnOnce } from "../terminal/output.ts";
 
 interface ScoreOptions extends Connection {
   method?: string;
@@ -194,7 +194,7 @@ function outcomeOf({ results }: Scores, index: number): string {
   if (result?.status !== "scored") return `unscored: ${result?.error.code}`;
   return result.empty
     ? "empty answer"
-    : request(
+    : brief(
         result.verdicts
           .filter(({ on }) => !isCharge(on))
           .map(({ value }) => value)
@@ -205,5 +205,5 @@ function outcomeOf({ results }: Scores, index: number): string {
 
 function preview(row: Row, index: number): string {
   const response = (groupOf(row).responses as ChatText[] | undefined)?.[index];
-  return response ? request(closingTextOf(toMessages(response, "assistant")), 40) : "";
+  return response ? brief(closingTextOf(toMessages(response, "assistant")), 40) : "";
 }

@@ -8,7 +8,7 @@ export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n]/gu, " ");
 }
 
-export function request(text: string, width: number): string {
+export function brief(text: string, width: number): string {
   const characters = [
     ...plain(text.slice(0, 4 * width))
       .replace(/\s+/g, " ")
