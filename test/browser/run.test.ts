@@ -60,7 +60,7 @@ it("shows a run's alarm and curves, overlays another run, and opens a group's gr
 });
 
 it("charts a guarded run's components, and shows what was charged in an episode", async () => {
-  const { page, client, signIn } = await browserSetup();
+  const { page, client, signIn, run, url, key } = await browserSetup();
   await client.setMonitor("agent", { keep_text: true });
   const calling = (name, given) => ({
     role: "assistant",
@@ -83,6 +83,9 @@ it("charts a guarded run's components, and shows what was charged in an episode"
     const responses = [episode, "ant 蜜蜂 cow", `cow wrong=${step} unanswered`, "ant rat"];
     await client.rewards({ run: "agent", step, groups: [{ prompt, rubric: vetoing, responses }] });
   }
+
+  const { stdout } = await run(["runs", "steps", "agent"], { RUBRICATE_URL: url, RUBRICATE_KEY: key });
+  expect(stdout).toMatch(/credit.*waste.*veto[\s\S]*0\.625.*-0\.075/);
 
   await signIn();
   await page.goto("/runs/agent");

@@ -62,15 +62,13 @@ export function GradedText({ text: given, isEpisode, verdicts = [], before }: Pr
   if (!isEpisode) return <Text>{marked(text, { start: 0, end: text.length }, markings)}</Text>;
 
   const turns = turnsIn(text);
-  const homeOf = (at: number) => turns.find(({ end }) => at <= end + 1) ?? turns.at(-1);
+  const removedIn = Map.groupBy(changes.removed, ({ at }) => turns.find(({ end }) => at <= end + 1) ?? turns.at(-1));
   return (
     <div class="conversation">
       {turns.map((turn) => (
         <div class={`turn ${turn.kind}`}>
           <span class="speaker">{turn.heading}</span>
-          <Text>
-            {marked(text, turn, { ...markings, removed: changes.removed.filter(({ at }) => homeOf(at) === turn) })}
-          </Text>
+          <Text>{marked(text, turn, { ...markings, removed: removedIn.get(turn) ?? [] })}</Text>
         </div>
       ))}
     </div>
