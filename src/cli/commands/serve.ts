@@ -16,7 +16,7 @@ export function serveCommand(): Command {
     .addOption(modelOption())
     .action(async (options: { port: number; host: string; data: string; model?: string }) => {
       const folder = new DataFolder(options.data);
-      const service = await startService(folder, options);
+      const service = await startService(folder, { ...options, log: process.stdout });
       const { embedded } = service;
       process.once("exit", () => folder.release());
       drainOnSignal(service.workerd);

@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import type { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { drizzle } from "drizzle-orm/d1";
 import { migrate } from "drizzle-orm/d1/migrator";
@@ -28,6 +29,8 @@ interface ServiceOptions {
   model?: string;
   /** False for a command that asks nothing of a judge. */
   willJudge?: boolean;
+  /** A command's own output may be data, which the log must stay out of. */
+  log?: NodeJS.WritableStream;
 }
 
 /** A path inside the installed package. This code runs from dist/. */
@@ -43,7 +46,7 @@ export function givenSettings(): Record<string, string> {
 /** Runs the Worker that is deployed to Cloudflare, on Miniflare, with its data in a folder. */
 export async function startService(
   folder: DataFolder,
-  { host = "127.0.0.1", port = 0, model, willJudge = true }: ServiceOptions,
+  { host = "127.0.0.1", port = 0, model, willJudge = true, log = process.stderr }: ServiceOptions,
 ): Promise<LocalService> {
   const settings = givenSettings();
   // Reading the settings here stops a bad one at the start, not at the first request.
@@ -75,6 +78,10 @@ export async function startService(
     },
     defaultPersistRoot: folder.path,
     cf: false,
+    handleRuntimeStdio(stdout: Readable, stderr: Readable) {
+      stdout.on("data", (chunk) => log.write(chunk));
+      stderr.on("data", (chunk) => process.stderr.write(chunk));
+    },
     // Stripping sends each judge call through another Worker, whose garbage is seldom collected. We forward no header.
     stripCfConnectingIp: false,
     host: "127.0.0.1",
