@@ -287,3 +287,9 @@ def test_verifiers_sends_each_turn_of_a_branching_trace_once(options, sent):
 def test_verifiers_marks_only_token_limits(options, sent, reason, stop_condition, marked):
     through_verifiers(options, [(None, "user", PROMPT), (0, "policy", "plum")], reason, stop_condition)
     assert sent.response[-1].get("finish_reason") == marked
+
+
+@pytest.mark.parametrize("through", [through_slime, through_openrlhf])
+def test_a_templated_episode_is_penalised_by_the_policys_tokens(through, options, monkeypatch):
+    penalty = {"start": 2, "end": 6, "max": 0.5}
+    assert through({**options, "length_penalty": penalty}, IDS, MASK, monkeypatch) == 0.75
