@@ -34,7 +34,6 @@ Prepare = Callable[[str, list[dict[str, Any]]], Grade]
 
 async def load_rubric(judge: Judge) -> Prepare:
     from openai import AsyncOpenAI
-
     from rubric import Criterion, OneShotOutput, Rubric, autograders
 
     client = AsyncOpenAI(base_url=judge.base_url, api_key=API_KEY, timeout=TIMEOUT_SECONDS)

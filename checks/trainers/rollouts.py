@@ -10,10 +10,10 @@ EXAMPLES = Path(__file__).parents[2] / "examples/trainers"
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CHAT = [{"role": "user", "content": PROMPT}]
 
-# The recipes use the default method, `protocol`, which reads the dimensions. "apple" alone earns 7/20.
+# The recipes use the default method, `guarded`, which reads the dimensions too. "apple" alone earns 7/20.
 WEIGHTS = {"apple": 7, "pear": 3, "plum": 10}
 RUBRIC = {
-    "criteria": [{"text": f"Names {fruit}", "weight": weight} for fruit, weight in WEIGHTS.items()],
+    "criteria": [{"text": f"Names [[{fruit}]]", "weight": weight} for fruit, weight in WEIGHTS.items()],
     "dimensions": [
         {"name": fruit, "description": f"Names [[{fruit}]].", "failure_clause": "It does not.", "criteria": [index]}
         for index, fruit in enumerate(WEIGHTS)

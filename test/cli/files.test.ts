@@ -199,11 +199,17 @@ describe("an export", () => {
         weight: fc.constantFrom(1, -2.5, 1e-7, 1000),
         title: text,
         tags: fc.array(text),
+        veto: fc.boolean(),
         category: fc.constantFrom("optional", "pitfall"),
       },
       { requiredKeys: ["text", "weight"] },
     ),
     fc.record({ text, weight: fc.constant(1), rule: fc.record({ type: fc.constant("contains"), value: text }) }),
+    fc.record({
+      text,
+      weight: fc.constant(-1),
+      rule: fc.record({ type: fc.constant("tool_call"), arguments: fc.record({ b: text, a: fc.nat() }) }),
+    }),
     fc.record({
       text,
       weight: fc.constant(1),
@@ -255,6 +261,17 @@ describe("an export", () => {
     ],
     compilation_origin: { generator: "writer" },
   };
+
+  it.each(exportFormats)("to %s keeps a prompt's images and calls, or says that it cannot", async (format) => {
+    const prompt = [
+      { role: "user", content: [{ type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } }] },
+      { role: "assistant", tool_calls: [{ id: "a", name: "zoom", arguments: { by: 2 } }] },
+      { role: "tool", tool_call_id: "a", content: "Done." },
+    ];
+    const writing = write(format, [{ prompt, rubric: ["Is right"] }]);
+    if (format === "parquet") await expect(writing).rejects.toThrow("Export JSONL");
+    else expect(await writing).toEqual(await read(`out.${format}`));
+  });
 
   it.each(exportFormats)("to %s keeps dimensions only while their criteria stand", async (format) => {
     const [row] = await write(format, [compiled]);

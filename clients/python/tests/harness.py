@@ -69,9 +69,14 @@ def serving(answer) -> Iterator[str]:
         server.shutdown()
 
 
-class Judge:
-    """An item is met when the response holds its [[bracketed]] word."""
+def verdict_on(item, response):
+    """An item is met when the response holds its [[bracketed]] word. Only WASTES is charged for."""
+    if item.startswith("[fault]"):
+        return {"at": [1], "verdict": 5 * ("Waste" in item and "WASTES" in response)}
+    return any(word in response for word in re.findall(r"\[\[(\w+)]]", item))
 
+
+class Judge:
     def __init__(self):
         self.reset()
 
@@ -85,13 +90,13 @@ class Judge:
         question = json.loads(body)["messages"][-1]["content"]
         response = re.search(r"<(response-\w+)>\n(.*)\n</\1>", question, re.S)[2]
         self.asked.append(question)
-        self.graded.append(response)
+        self.graded.append(re.sub(r"¶\d+ ", "", response))
         time.sleep(self.delay_s)
         status = 500 if BREAKS in response else self.status
         if status != 200:
             return status, "application/json", '{"error": {"message": "scripted failure"}}'
-        words = re.findall(r"\[\[(\w+)]]", question)
-        verdicts = {number: word in response for number, word in enumerate(words, 1)}
+        items = re.split(r"^\d+\. ", question.split("<response-")[0].split("Items:")[-1], flags=re.M)[1:]
+        verdicts = {number: verdict_on(item, response) for number, item in enumerate(items, 1)}
         chunk = {"choices": [{"delta": {"content": json.dumps(verdicts)}, "finish_reason": "stop"}]}
         return 200, "text/event-stream", f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
 

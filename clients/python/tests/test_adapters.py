@@ -63,6 +63,11 @@ async def through_slime(options, responses):
     return await slime.reward(args, [slime_sample(each) for each in responses])
 
 
+class Message(SimpleNamespace):
+    def model_dump(self):
+        return vars(self)
+
+
 class TaskData(SimpleNamespace):
     def __iter__(self):
         return iter(vars(self).items())
@@ -73,8 +78,8 @@ async def through_verifiers(options, responses):
 
     async def score(response):
         metrics = {}
-        messages = [{"role": "assistant", "content": response}]
-        trace = SimpleNamespace(assistant_messages=messages, root_reply=None, record_metrics=metrics.update)
+        nodes = [SimpleNamespace(parent=None, sampled=True, message=Message(role="assistant", content=response))]
+        trace = SimpleNamespace(nodes=nodes, calls=[], usage=None, stop_condition=None, record_metrics=metrics.update)
         return {"reward": await reward(TaskData(prompt=PROMPT, system_prompt=None, rubric=RUBRIC), trace), **metrics}
 
     return await asyncio.gather(*map(score, responses))
@@ -138,13 +143,13 @@ def test_a_misspelt_option_or_a_null_reward_is_refused(options, through):
 def test_trl_grades_what_the_policy_said_in_a_conversation(options, judge):
     answer = unique("apple")
     completion = [
-        {"role": "assistant", "tool_calls": [{"type": "function", "function": {"name": "pear"}}]},
-        {"role": "tool", "content": "plum"},
+        {"role": "assistant", "tool_calls": [{"type": "function", "function": {"name": "look"}}]},
+        {"role": "tool", "content": "fig"},
         {"role": "assistant", "content": answer, "reasoning_content": "pear"},
     ]
     reward = pickle.loads(pickle.dumps(trl.RubricReward(**options)))
     assert Trainer(reward, 1).score([completion], prompt=CHAT) == near([0.35])
-    assert judge.graded == [answer]
+    assert all(text in judge.graded[0] for text in ("look", "fig", answer))
 
 
 def test_trl_fills_from_the_whole_of_a_group_that_spans_ranks(options):

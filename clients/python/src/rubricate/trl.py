@@ -49,7 +49,7 @@ class _Reward:
         step = getattr(trainer_state, "global_step", None)
         scores = await self._adapter.score(rollouts, offset=rank * len(rollouts), group_size=group_size, step=step)
         if log_metric and scores:
-            for metric in sorted(scores[0].keys() - {"reward"}):
+            for metric in (name for name in scores[0] if name != "reward"):
                 log_metric(f"{self.__name__}/{metric}", fmean(score[metric] for score in scores))
         return scores
 
