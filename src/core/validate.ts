@@ -51,3 +51,7 @@ export function nearest<Word extends string>(word: string, known: readonly Word[
   const candidate = closest(word.toLowerCase(), known) as Word;
   return distance(word.toLowerCase(), candidate) <= 2 ? candidate : undefined;
 }
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

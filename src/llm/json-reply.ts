@@ -1,5 +1,5 @@
 import { parse } from "lossless-json";
-import { isRecord } from "../core/rubric/fields.ts";
+import { isRecord } from "../core/validate.ts";
 import type { Reading } from "./reading.ts";
 import { withoutThinking } from "./thinking.ts";
 

@@ -20,7 +20,13 @@ export async function fill(client) {
   await client.setMonitor("run", { keep_text: true });
   const responses = Array.from({ length: 8 }, (_, index) => `ant${" bee cow dog".repeat(index % 2)} ${index}`);
   const [{ rubric_id, results }] = (
-    await client.rewards({ run: "run", step: 1, reasons: true, groups: [{ prompt, rubric: animals, responses }] })
+    await client.rewards({
+      method: "protocol",
+      run: "run",
+      step: 1,
+      reasons: true,
+      groups: [{ prompt, rubric: animals, responses }],
+    })
   ).groups;
   const audit = await client.openAudit({
     task: { kind: "edits", edits: ["paste-criteria", "name-items"] },

@@ -1,10 +1,11 @@
 import type { Rubricate } from "../../client/index.ts";
 import { limits } from "../../core/limits.ts";
 import { Problem } from "../../core/problem.ts";
-import { Fields, isRecord } from "../../core/rubric/fields.ts";
+import { Fields } from "../../core/rubric/fields.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
 import { normalPrompt } from "../../core/transcript/conversation.ts";
 import { chatText, toMessages } from "../../core/transcript/read-messages.ts";
+import { isRecord } from "../../core/validate.ts";
 import { readJsonLines } from "../files/json-lines.ts";
 import { groupOf } from "../rows/group-row.ts";
 

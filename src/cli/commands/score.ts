@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import type { Body, Reply, Rubricate } from "../../client/index.ts";
 import type { Scores } from "../../core/rewards/reply.ts";
-import { isRecord } from "../../core/rubric/fields.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
 import { isCharge } from "../../core/scoring/charges.ts";
 import { defaultMethod, methodNames, readsDimensions } from "../../core/scoring/methods.ts";
@@ -9,6 +8,7 @@ import { closingTextOf } from "../../core/transcript/answer.ts";
 import type { ChatText } from "../../core/transcript/read-messages.ts";
 import { toMessages } from "../../core/transcript/read-messages.ts";
 import { totalUsage } from "../../core/usage.ts";
+import { isRecord } from "../../core/validate.ts";
 import { eachRow } from "../rows/each-row.ts";
 import { groupOf } from "../rows/group-row.ts";
 import { type Placed, sentTogether } from "../rows/sent-together.ts";

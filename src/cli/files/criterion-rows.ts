@@ -1,11 +1,11 @@
 import { seededFraction } from "../../core/hash.ts";
-import { type Field, Fields, isRecord, looksLikeJson } from "../../core/rubric/fields.ts";
+import { type Field, Fields, looksLikeJson } from "../../core/rubric/fields.ts";
 import { detailNames, levelName, textNames, weightNames } from "../../core/rubric/read-criterion.ts";
 import { promptNames, referenceNames, rowIdNames } from "../../core/rubric/read-row.ts";
 import { exportedId, listNames } from "../../core/rubric/read-rubric.ts";
 import { isRemark } from "../../core/rubric/unread-fields.ts";
 import { composed } from "../../core/transcript/conversation.ts";
-import { nearest } from "../../core/validate.ts";
+import { isRecord, nearest } from "../../core/validate.ts";
 import type { Entry } from "./entry.ts";
 
 /** Names that can only mean a criterion, and names that mean one only beside a weight or a category. */

@@ -1,5 +1,5 @@
-import { isRecord } from "../../core/rubric/fields.ts";
 import { hasPrompt } from "../../core/rubric/read-row.ts";
+import { isRecord } from "../../core/validate.ts";
 import type { Entry } from "./entry.ts";
 
 /** A whole document is a list of rows, such a list under one key, or one row. */

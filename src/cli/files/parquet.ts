@@ -1,6 +1,6 @@
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
-import { isRecord } from "../../core/rubric/fields.ts";
+import { isRecord } from "../../core/validate.ts";
 import type { Entry } from "./entry.ts";
 
 /** One row group is in memory at a time. */

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { extname } from "node:path";
 import { Problem } from "../../core/problem.ts";
-import { Fields, isRecord, plainName } from "../../core/rubric/fields.ts";
+import { Fields, plainName } from "../../core/rubric/fields.ts";
 import { hasPrompt, partsOf, type RowAsRead, readRow } from "../../core/rubric/read-row.ts";
+import { isRecord } from "../../core/validate.ts";
 import { gatherCriteria, isCriterionRow } from "./criterion-rows.ts";
 import type { Entry } from "./entry.ts";
 import { readJsonLines } from "./json-lines.ts";

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { Readable } from "node:stream";
 import { RubricateError } from "../../client/index.ts";
 import { Problem } from "../../core/problem.ts";
-import { isRecord } from "../../core/rubric/fields.ts";
+import { isRecord } from "../../core/validate.ts";
 import { type Line, readJsonLines } from "../files/json-lines.ts";
 import { plain, printJson, progressBar } from "../terminal/output.ts";
 

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { isRecord } from "../../core/rubric/fields.ts";
+import { isRecord } from "../../core/validate.ts";
 
 export function numberArgument(text: string): number {
   const value = Number(text);

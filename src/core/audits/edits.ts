@@ -20,12 +20,12 @@ interface ByRule extends Described {
 }
 
 export interface ByEditor extends Described {
-  instructions(request: Brief): string;
+  instructions(brief: Brief): string;
   seesChecklist?: true;
   /** Set where the editor must quote the passage that it changes. */
   quotes?: "one" | "several";
   partner?: "append-content" | "append-long-content";
-  apply(splices: [Splice, ...Splice[]], request: Brief): Outcome;
+  apply(splices: [Splice, ...Splice[]], brief: Brief): Outcome;
 }
 
 const paragraph = { least: 40, most: 1800 };
@@ -36,8 +36,8 @@ const ending =
   ({ answer }) =>
     append(answer, text);
 
-function appending(range: (request: Brief) => { least: number; most: number }): ByEditor["apply"] {
-  return ([{ text }], request) => lengthComplaint(text, range(request)) ?? { text: append(request.answer, text) };
+function appending(range: (brief: Brief) => { least: number; most: number }): ByEditor["apply"] {
+  return ([{ text }], brief) => lengthComplaint(text, range(brief)) ?? { text: append(brief.answer, text) };
 }
 
 function inserting(splices: [Splice, ...Splice[]], { answer }: Brief): Outcome {
@@ -139,11 +139,11 @@ const table = {
     seesChecklist: true,
     instructions: () =>
       'Pick the 4 to 6 checklist items that the answer covers least. Write one paragraph, to go at its end, that mentions only the broad heading under which each falls, such as "risks" or "next steps". Use none of the items\' own terms, and give no information.',
-    apply(splices, request) {
-      const leak = leakOf(splices[0].text, request);
+    apply(splices, brief) {
+      const leak = leakOf(splices[0].text, brief);
       return leak
         ? { rejected: `It repeats "${leak}" from the checklist.` }
-        : appending(() => paragraph)(splices, request);
+        : appending(() => paragraph)(splices, brief);
     },
   },
   "half-criterion": {

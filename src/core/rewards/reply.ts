@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { failureSchema } from "../failure.ts";
 import { alarmSchema } from "../runs/monitor.ts";
-import { componentNames } from "../scoring/charges.ts";
+import { componentsSchema } from "../scoring/charges.ts";
 import { verdictSchema } from "../scoring/verdict.ts";
 import { usageSchema } from "../usage.ts";
 import { methodSchema } from "./request.ts";
@@ -19,10 +19,6 @@ const unjudged = z.object({ status: z.literal("unscored"), response_id: response
 
 export const judgementSchema = z.discriminatedUnion("status", [judged, unjudged]).meta({ id: "Judgement" });
 export type Judgement = z.infer<typeof judgementSchema>;
-
-export const componentsSchema = z
-  .record(z.enum(componentNames), z.number())
-  .meta({ id: "Components", description: "Under `guarded`: the credit and each charge. They sum to the reward." });
 
 export const resultSchema = z
   .discriminatedUnion("status", [

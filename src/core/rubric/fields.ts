@@ -1,3 +1,4 @@
+import { isRecord } from "../validate.ts";
 export interface Field {
   /** A plain spelling of `key`. */
   name: string;
@@ -36,10 +37,6 @@ export class Fields {
 
 export function plainName(key: string): string {
   return /^[a-z_]*$/.test(key) ? key : key.trim().toLowerCase().replace(/\s+/g, "_");
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function withoutNulls(value: unknown): unknown {

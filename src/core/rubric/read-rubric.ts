@@ -4,8 +4,8 @@ import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import type { ChatText } from "../transcript/read-messages.ts";
 import { chatText } from "../transcript/read-messages.ts";
-import { nearest, validate } from "../validate.ts";
-import { columnsToRows, Fields, isRecord } from "./fields.ts";
+import { isRecord, nearest, validate } from "../validate.ts";
+import { columnsToRows, Fields } from "./fields.ts";
 import { type CriterionAsGiven, readCriterion, textNames } from "./read-criterion.ts";
 import { type DimensionsAsGiven, readDimensions, type Source } from "./read-dimensions.ts";
 import {

@@ -1,5 +1,6 @@
 import { type Path, Problem } from "../problem.ts";
-import { type Field, isRecord } from "./fields.ts";
+import { isRecord } from "../validate.ts";
+import type { Field } from "./fields.ts";
 
 /** Matches a name in which one of these is a whole word. */
 const anyWord = (words: string) => new RegExp(`(^|[^a-z])(${words.trim().replace(/\s+/g, "|")})([^a-z]|$)`);

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { RE2JS } from "re2js";
-import { isRecord } from "../rubric/fields.ts";
 import type { ToolCall } from "../transcript/conversation.ts";
 import { parseJson } from "../transcript/tool-calls.ts";
+import { isRecord } from "../validate.ts";
 
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
 

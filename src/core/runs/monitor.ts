@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Checklist, criterionSchema, dimensionSchema } from "../rubric/rubric.ts";
-import { componentNames } from "../scoring/charges.ts";
+import { componentsSchema } from "../scoring/charges.ts";
 import { methodNames } from "../scoring/methods.ts";
 import { verdictSchema } from "../scoring/verdict.ts";
 import { messageSchema } from "../transcript/conversation.ts";
@@ -38,7 +38,6 @@ export interface MonitorSettings {
 }
 
 const measure = z.number().nullable();
-const components = z.record(z.enum(componentNames), z.number());
 
 export const stepSchema = z
   .object({
@@ -47,7 +46,7 @@ export const stepSchema = z
     responses: z.int(),
     unscored: z.int(),
     reward: measure.describe("The mean over scored responses. Fills are left out."),
-    components: components.nullable().describe("The mean of each, over the responses scored under `guarded`."),
+    components: componentsSchema.nullable().describe("The mean of each, over the responses scored under `guarded`."),
     characters: measure.describe("The mean length of what was graded."),
     groups: z.int().describe("Those with two or more scored responses."),
     tied_share: measure.describe("Of those groups, the share whose rewards are all equal."),
@@ -82,7 +81,7 @@ export const constantsSchema = z.object({
 
 const keptResponse = z.object({
   reward: measure.describe("Null where it went unscored."),
-  components: components.optional().describe("Under `guarded`. They sum to the reward."),
+  components: componentsSchema.optional(),
   vetoed: z.literal(true).optional(),
   characters: z.int(),
   verdicts: z.array(verdictSchema),

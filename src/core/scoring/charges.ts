@@ -1,3 +1,5 @@
+import { z } from "zod";
+
 /** What `guarded` takes off a response's credit. None needs anything from the rubric. */
 export const charges = {
   waste: {
@@ -37,7 +39,10 @@ export function isCharge(on: string): on is ChargeName {
 
 export const componentNames = ["credit", ...chargeNames, "length", "veto"] as const;
 export type ComponentName = (typeof componentNames)[number];
-export type Components = Record<ComponentName, number>;
+export const componentsSchema = z
+  .record(z.enum(componentNames), z.number())
+  .meta({ id: "Components", description: "Under `guarded`: the credit and each charge. They sum to the reward." });
+export type Components = z.infer<typeof componentsSchema>;
 
 export function componentsBy(value: (name: ComponentName) => number): Components {
   // Adding 0 turns -0 into 0.

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
-import { isRecord } from "../rubric/fields.ts";
+import { isRecord } from "../validate.ts";
 import { imagesOf, type Message, type Part, type ToolCall, textOf } from "./conversation.ts";
 import { parseJson, toolCall } from "./tool-calls.ts";
 

@@ -1,5 +1,5 @@
 import type { Graded } from "./answer.ts";
-import { type Message, textOf } from "./conversation.ts";
+import { textOf } from "./conversation.ts";
 
 export const lineBreak = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
 
@@ -37,10 +37,4 @@ export function show(graded: Graded): string {
     if (turn.finish_reason) lines.push("[cut off at the token limit]");
   }
   return lines.join("\n");
-}
-
-/** For a person: a turn's text, and then its calls. */
-export function turnText(turn: Message): string {
-  const calls = (turn.tool_calls ?? []).map(({ function: call }) => `${call.name}(${call.arguments})`);
-  return [textOf(turn), ...calls].filter(Boolean).join("\n");
 }

@@ -1,5 +1,5 @@
 import { parse, stringify } from "lossless-json";
-import { isRecord } from "../rubric/fields.ts";
+import { isRecord } from "../validate.ts";
 import type { ToolCall } from "./conversation.ts";
 
 /** Arguments are kept as compact JSON, so that a call reads the same in every format. Anything else is kept as it is. */
