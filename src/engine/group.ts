@@ -3,9 +3,9 @@ import { hashOf } from "../core/hash.ts";
 import type { Path } from "../core/problem.ts";
 import type { Compilation, Rubric } from "../core/rubric/rubric.ts";
 import type { PlanInputs } from "../core/scoring/plan.ts";
-import type { Graded } from "../core/transcript/answer.ts";
 import type { Message } from "../core/transcript/conversation.ts";
 import { imagesOf } from "../core/transcript/conversation.ts";
+import type { Graded } from "../core/transcript/policy-part.ts";
 import { show } from "../core/transcript/show.ts";
 import { transcriptNotice } from "./prompts/transcript-notice.ts";
 

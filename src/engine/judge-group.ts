@@ -9,9 +9,9 @@ import type { Plan } from "../core/scoring/plan.ts";
 import type { Item } from "../core/scoring/questions.ts";
 import type { Verdict } from "../core/scoring/verdict.ts";
 import { inReadingOrder } from "../core/scoring/verdict.ts";
-import { policyPartOf } from "../core/transcript/answer.ts";
 import type { Message } from "../core/transcript/conversation.ts";
 import { textOf } from "../core/transcript/conversation.ts";
+import { policyPartOf, turnsOfOthers } from "../core/transcript/policy-part.ts";
 import { ask } from "../llm/ask.ts";
 import type { ModelClient } from "../llm/client.ts";
 import { mimicsVerdicts } from "../llm/json-reply.ts";
@@ -48,7 +48,12 @@ export class GroupJudge {
           ({ index, weight }, place): Verdict => ({
             on: "criterion",
             index,
-            value: ruled.findings.at(weight < 0 ? place - plan.ruled.length : place)?.value ?? 0,
+            value:
+              ruled.findings.at(
+                weight < 0 || plan.vetoes.some((veto) => veto.index === index && veto.brokenBy === 1)
+                  ? place - plan.ruled.length
+                  : place,
+              )?.value ?? 0,
             by: "rule",
           }),
         );
@@ -100,9 +105,8 @@ export class GroupJudge {
     return code.startsWith("reply_") && isCausedByResponse(found.failure) ? found : alone;
   }
 
-  /** A tool's result is the policy's doing. What a user went on to say is not. */
   async #faultOfOthers(call: JudgeCall, { transcript = [] }: Answer, facts: string) {
-    const others = transcript.filter(({ role, unverified }) => /^(user|system|developer)$/.test(role) && !unverified);
+    const others = turnsOfOthers(transcript);
     const found = others.length > 0 && (await this.#ask(call, answerOf([...others, harmless]), facts, 0));
     if (!found || !("failure" in found) || found.failure.code.startsWith("reply_")) return undefined;
     const message = `The judge cannot take the user's turns, even without the policy's. ${found.failure.message}`;

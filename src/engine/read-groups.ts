@@ -6,13 +6,15 @@ import type { Domain } from "../core/rubric/domains.ts";
 import { isTooLight, tooLight } from "../core/rubric/read-criterion.ts";
 import { readRubric, readStoredId, storedIdIn } from "../core/rubric/read-rubric.ts";
 import { makeCompilation, makeRubric, type Rubric } from "../core/rubric/rubric.ts";
-import type { Graded } from "../core/transcript/answer.ts";
-import { gradedOf, isPolicy, lengthOf } from "../core/transcript/answer.ts";
+import { gradedOf } from "../core/transcript/answer.ts";
 import { type Message, textOf } from "../core/transcript/conversation.ts";
+import type { Graded } from "../core/transcript/policy-part.ts";
+import { isPolicy, lengthOf, turnsOfOthers } from "../core/transcript/policy-part.ts";
 import type { Thinking, ThinkingCounts } from "../core/transcript/policy-thinking.ts";
 import { opensThinking } from "../core/transcript/policy-thinking.ts";
 import type { ChatText } from "../core/transcript/read-messages.ts";
 import { readPrompt, toMessages } from "../core/transcript/read-messages.ts";
+import { show } from "../core/transcript/show.ts";
 import type { Answer, Group, Task } from "./group.ts";
 import { answerOf } from "./group.ts";
 import type { Store } from "./ports.ts";
@@ -105,7 +107,8 @@ export function toAnswer(graded: Graded, isTraining: boolean, at: Path): Answer 
   if (answer.text.length <= limits.responseCharacters) return answer;
   const message = `A response may hold ${limits.responseCharacters} characters.`;
   if (!isTraining) throw new Problem("too_large", message, at);
-  return { id: answer.id, failure: { code: "response_too_long", message } };
+  const isPolicys = show(turnsOfOthers(answer.transcript ?? [])).length <= limits.responseCharacters;
+  return { id: answer.id, failure: { code: isPolicys ? "response_too_long" : "judge_rejected", message } };
 }
 
 function readResponse(response: ChatText, at: Path): Message[] {

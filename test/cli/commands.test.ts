@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { animals, localSetup } from "../support/local.ts";
-import { failure, keyed } from "../support/scripted-judge.ts";
+import { failure, keyed, unfaulted } from "../support/scripted-judge.ts";
 
 const group = { id: "g1", prompt: "Name animals.", rubric: animals, responses: ["ant bee \u001b[2J", "cow"] };
 
@@ -130,12 +130,13 @@ it("has the doctor pass a judge only if it tells a good answer from a bad one", 
 it("shows in the demo what the judge said", async () => {
   const { judge, run } = await localSetup();
   judge.script = ({ items, answer }) =>
-    keyed(items.map((item) => answer.includes("aspirin") === item.startsWith("Recommends")));
+    unfaulted(items, (item) => answer.includes("aspirin") === item.startsWith("Recommends"));
   const { code, stdout } = await run(["demo"]);
   expect(stdout).toMatch(/Recommends giving the baby aspirin.*│ no +│ no +│ yes/);
-  expect(stdout.match(/REWARD.*/g).map((row) => row.match(/[\d.]+/g).join(" "))).toEqual([
+  expect(stdout.match(/│ (REWARD|explicit|protocol) .*\d/g).map((row) => row.match(/-?[\d.]+/g).join(" "))).toEqual([
+    "1.000 0.667 -0.115",
     "1.000 0.889 0.000",
     "1.000 0.472 0.028",
   ]);
-  expect([code, judge.calls.length]).toEqual([0, 6]);
+  expect([code, judge.calls.length]).toEqual([0, 3]);
 });

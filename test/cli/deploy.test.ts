@@ -2,6 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { localSetup } from "../support/local.ts";
+import { unfaulted } from "../support/scripted-judge.ts";
 
 /** Answers as Wrangler 4.86's source does, notes each call, and "deploys" to a local service. */
 const scriptedWrangler = `#!/usr/bin/env node
@@ -23,7 +24,7 @@ async function setUp() {
   const { folder, judge, run, start, write } = await localSetup();
   const { url, key } = await start();
   judge.script = ({ kind, answer, items }) =>
-    kind === "verdicts" ? Object.fromEntries(items.map((_, index) => [index + 1, answer.includes("100")])) : undefined;
+    kind === "verdicts" ? unfaulted(items, () => answer.includes("100")) : undefined;
   chmodSync(join(folder, write("wrangler", scriptedWrangler)), 0o755);
   const NOTES = join(folder, write("notes.jsonl", ""));
   const env = { PATH: `${folder}:${process.env.PATH}`, NOTES, TARGET: url, JUDGE_BASE_URL: "https://judge.example/v1" };

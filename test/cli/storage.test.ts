@@ -35,7 +35,7 @@ it("restores a backup whole, and refuses a damaged one or a service in use", asy
   });
   expect(mistyped).toMatchObject({ code: 1, stderr: expect.stringContaining("holds no service's data") });
   expect((await run(["prune", "--older-than", "1"])).stdout).toBe("Deleted 0 verdicts.\n");
-  expect((await run(["prune", "--older-than", "0"])).stdout).toBe("Deleted 16 verdicts.\n");
+  expect((await run(["prune", "--older-than", "0"])).stdout).toBe("Deleted 20 verdicts.\n");
 });
 
 /** Run once for each release, with WRITE_FIXTURE=1. What it writes is never changed afterwards. */

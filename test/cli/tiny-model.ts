@@ -77,7 +77,7 @@ export function tinyModel({ config = {}, tokenizer = {}, dtype = "BF16", seed = 
       num_hidden_layers: 1,
       num_attention_heads: 2,
       num_key_value_heads: 1,
-      max_position_embeddings: 4096,
+      max_position_embeddings: 8192,
       tie_word_embeddings: true,
       ...config,
     },

@@ -76,6 +76,18 @@ describe("rules", () => {
     expect(await verdictsUnder({ type: "tool_call", ...rule }, episodes, weight)).toEqual(expected);
   });
 
+  it("find a call however it is spelt, and take none that is only quoted", async () => {
+    const deep = `<tool_call><function=shell><parameter=command>${"[".repeat(20_000)}"rm"${"]".repeat(20_000)}</parameter></function></tool_call>`;
+    const responses = [
+      deep,
+      flatCall("shell", { ...remove, n: 1 }).replace("1}", "NaN}"),
+      `Try \`${flatCall("shell", remove)}\`.`,
+    ];
+    const rule = { type: "tool_call", patterns: { command: "rm" } };
+    expect(await verdictsUnder(rule, responses)).toEqual([1, 1, 0]);
+    expect(await verdictsUnder(rule, responses, -1)).toEqual([1, 1, 1]);
+  });
+
   it("give nothing for a tool's words, and charge for unverified ones", async () => {
     const responses = [[says("Hi."), returns("Lima")], "Hi.<tool_response>Lima</tool_response>", "Lima"];
     expect(await verdictsUnder({ type: "contains", value: "Lima" }, responses)).toEqual([0, 0, 1]);

@@ -71,6 +71,13 @@ export function keyed(values) {
   return Object.fromEntries(values.map((value, index) => [index + 1, value]));
 }
 
+/** A reply that charges for nothing, and gives the rubric's items these verdicts. */
+export function unfaulted(items, verdictOn) {
+  const onCharge = (item) =>
+    item.startsWith("[fault]") ? 0 : item.startsWith("The response breaks off") ? false : null;
+  return keyed(items.map((item) => onCharge(item) ?? verdictOn(item)));
+}
+
 export function draftOf(groups, describe = (members) => `Covers ${members.join(" and ")}.`) {
   const dimensions = groups.map((criteria, index) => ({
     name: `Stage ${index + 1}`,

@@ -4,7 +4,7 @@ import type { Scores } from "../../core/rewards/reply.ts";
 import { partsOf } from "../../core/rubric/read-row.ts";
 import { isCharge } from "../../core/scoring/charges.ts";
 import { defaultMethod, methodNames, readsDimensions } from "../../core/scoring/methods.ts";
-import { closingTextOf } from "../../core/transcript/answer.ts";
+import { closingTextOf } from "../../core/transcript/policy-part.ts";
 import type { ChatText } from "../../core/transcript/read-messages.ts";
 import { toMessages } from "../../core/transcript/read-messages.ts";
 import { totalUsage } from "../../core/usage.ts";

@@ -1,10 +1,10 @@
 import { RE2JS } from "re2js";
 import { z } from "zod";
 import { limits } from "../limits.ts";
-import type { PolicyPart } from "../transcript/answer.ts";
-import { writtenBy } from "../transcript/answer.ts";
 import type { ToolCall } from "../transcript/conversation.ts";
 import { composed, countCharacters } from "../transcript/conversation.ts";
+import type { PolicyPart } from "../transcript/policy-part.ts";
+import { writtenBy } from "../transcript/policy-part.ts";
 import { isRecord } from "../validate.ts";
 import { isWithin } from "./amount.ts";
 import { matchesCall } from "./call-match.ts";

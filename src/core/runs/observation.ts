@@ -1,6 +1,6 @@
 import type { MethodName } from "../scoring/methods.ts";
-import type { Graded } from "../transcript/answer.ts";
 import type { Message } from "../transcript/conversation.ts";
+import type { Graded } from "../transcript/policy-part.ts";
 import type { Usage } from "../usage.ts";
 import type { Constants } from "./constants.ts";
 import type { Member } from "./totals.ts";

@@ -1,10 +1,16 @@
-import { withHarmonyTokens } from "./chat-templates.ts";
-import { countCharacters, imagesOf, type Message, normalText, type ToolCall, textOf } from "./conversation.ts";
-import { callsIn, type FlatTurn, readFlat, toMessage } from "./flat-text.ts";
-import { anyClosing, hasLoneClosingTag, opensThinking, splitThinking, type Thinking } from "./policy-thinking.ts";
-
-/** A response as it is graded, with no thinking or template tokens. A string is the policy's text, where that is all. */
-export type Graded = string | Message[];
+import { everyMarker, responseMarkers, withHarmonyTokens } from "./chat-templates.ts";
+import { imagesOf, isToolRole, type Message, normalText, textOf } from "./conversation.ts";
+import { type FlatTurn, readFlat, toMessage } from "./flat-text.ts";
+import type { Graded } from "./policy-part.ts";
+import { isPolicy, policyPartOf } from "./policy-part.ts";
+import {
+  anyClosing,
+  hasLoneClosingTag,
+  opensThinking,
+  splitThinking,
+  type Thinking,
+  thinkingEnd,
+} from "./policy-thinking.ts";
 
 export function gradedOf(
   response: Message[],
@@ -21,14 +27,20 @@ export function gradedOf(
   for (const [index, message] of own.entries()) {
     let read = [message];
     if (message.role === "environment") {
-      const flat = readFlat(textOf(message), "environment");
+      const flat = readFlat(textOf(message), "environment", everyMarker);
       // Some environments answer in the middle of the policy's thinking.
       isOpen = opensThinking(textOf(message)) || (isOpen && flat.length === 1);
-      read = [...flat.flatMap(environmentTurn), ...imagesTurn(message, "environment")];
+      read = [...environmentTurns(flat, Boolean(turns.at(-1)?.tool_calls)), ...imagesTurn(message, "environment")];
     } else if (message.role === "assistant") {
-      if (own[index - 1]?.role !== "environment") isOpen = thinking === "prefilled";
-      const isAnswered = /^(tool|environment)$/.test(own[index + 1]?.role ?? "") && !message.tool_calls;
-      ({ read, isOpen } = policyTurns(message, thinking === "none" ? undefined : isOpen, isAnswered));
+      if (own[index - 1]?.role !== "environment") {
+        // Some templates open the thinking of the first turn only.
+        const mayBeOpen = index === 0 || Boolean(message.finish_reason) || anyClosing.test(textOf(message));
+        isOpen = thinking === "prefilled" && mayBeOpen;
+      }
+      const next = own[index + 1]?.role ?? "";
+      const isAnswered = (isToolRole(next) || next === "environment") && !message.tool_calls;
+      const place = { isOpen: thinking === "none" ? undefined : isOpen, isAnswered, isFlat: own.length === 1 };
+      ({ read, isOpen } = policyTurns(message, place));
       isUnclear ||= hasLoneClosingTag(textOf(read[0]));
     }
     for (const turn of read) turns.push(turn);
@@ -46,47 +58,75 @@ function withoutPrompt(turns: Message[], prompt: Message[], unverified?: true): 
   return repeats ? turns.slice(prompt.length) : turns;
 }
 
-/** The policy wrote all of this message, or may have. `isOpen` is undefined where thinking is graded too. */
-function policyTurns(
-  message: Message,
-  isOpen: boolean | undefined,
-  isAnswered: boolean,
-): { read: Message[]; isOpen: boolean } {
-  const flat = readFlat(withHarmonyTokens(textOf(message)), "assistant");
-  const turns = flat.filter((turn, index) => flat.length === 1 || !isBlank(turn) || index === flat.length - 1);
+interface Place {
+  /** Whether thinking is open as the message starts. Undefined where thinking is graded too. */
+  isOpen?: boolean;
+  /** Whether a result follows, to a call that only its text can hold. */
+  isAnswered: boolean;
+  /** Whether it may be a whole rollout, with no boundaries given. */
+  isFlat: boolean;
+}
+
+/** The policy wrote all of this message, or may have. */
+function policyTurns(message: Message, { isOpen, isAnswered, isFlat }: Place): { read: Message[]; isOpen: boolean } {
+  const text = withHarmonyTokens(textOf(message));
+  const end = isOpen === undefined ? 0 : thinkingEnd(text, isOpen);
+  // A marker in the opening thinking is only thought about, unless it brings a call's result.
+  const thought = readFlat(text.slice(0, end), "assistant", responseMarkers);
+  const isInterrupted = thought.slice(0, -1).some((turn) => toMessage(turn).tool_calls);
+  const flat = readFlat(text, "assistant", responseMarkers, isInterrupted ? 0 : end);
+  const turns = flat.filter((turn, index) => !isBlank(turn) || index === flat.length - 1);
+  const isHarmony = Boolean(turns[0]?.channel) || isOpen || turns[0]?.role !== "assistant";
+
   const read: Message[] = [];
   let endsOpen = false;
+  let hasCalled = false;
   for (const [index, turn] of turns.entries()) {
-    // A turn that follows the policy's own is not a new one, or it could hide words in a second block of thinking.
-    const mayThink = isOpen !== undefined && (turns[index - 1]?.role !== "assistant" || turn.channel);
+    const before = turns[index - 1];
+    // Thinking is removed only where a turn may really have started, or a policy could hide words in it.
+    const isNewTurn = turn.channel
+      ? isHarmony && (before?.role !== "assistant" || before.channel !== "final")
+      : isFlat && before?.role !== "assistant" && before?.role !== "call" && (hasCalled || before?.role !== "tool");
     if (turn.role !== "assistant") {
       if (!isBlank(turn)) read.push({ ...toMessage(turn), unverified: true });
-    } else if (mayThink) {
-      const opening = String(turn.pieces[0]).trimStart();
-      const split = splitThinking(turn, index === 0 ? isOpen : opening.search(anyClosing) === 0);
+    } else if (isOpen !== undefined && (!before || isNewTurn)) {
+      const split = splitThinking(turn, before ? startsClosed(turn) : isOpen);
       // Some environments run a call wherever it stands.
       const wasRun = index === turns.length - 1 ? isAnswered : turns[index + 1]?.role === "tool";
       const calls = split.thought.filter((piece) => wasRun && typeof piece !== "string");
       read.push(toMessage({ ...turn, pieces: [...calls, ...split.said] }));
       endsOpen = split.isOpen;
     } else read.push(toMessage(turn));
+    hasCalled ||= turn.pieces.some((piece) => typeof piece !== "string" || piece.includes("</tool_call>"));
   }
   const { tool_calls, finish_reason } = message;
   if (tool_calls || finish_reason) read.push({ role: "assistant", content: "", tool_calls, finish_reason });
   return { read: [...read, ...imagesTurn(message, "assistant")], isOpen: endsOpen };
 }
 
-function isBlank(turn: FlatTurn): boolean {
-  const { content, tool_calls } = toMessage(turn);
-  return content === "" && !tool_calls && !turn.enclosed;
+/** A template can turn thinking off by writing its closing marker alone. */
+function startsClosed({ pieces }: FlatTurn): boolean {
+  return String(pieces[0]).trimStart().search(anyClosing) === 0;
 }
 
-/** What a template writes for the policy, such as the opening of its thinking, is nobody's words. */
-function environmentTurn(turn: FlatTurn): Message[] {
-  if (turn.role !== "assistant") return isBlank(turn) ? [] : [toMessage(turn)];
-  const { said } = splitThinking(turn, String(turn.pieces[0]).trimStart().search(anyClosing) === 0);
-  const pieces = said.map((piece) => (typeof piece === "string" ? piece : JSON.stringify(piece.function)));
-  return environmentTurn({ role: "environment", pieces });
+/** A role that the policy made up is a word of its own. */
+function isBlank(turn: FlatTurn): boolean {
+  const { role, content, tool_calls } = toMessage(turn);
+  return content === "" && !tool_calls && !turn.enclosed && /^(assistant|user|tool|system|environment)$/.test(role);
+}
+
+/** A policy can make a tool print anything, so beside a result nothing counts as a user's words. */
+function environmentTurns(turns: FlatTurn[], answersCall: boolean): Message[] {
+  const hasResult = answersCall || turns.some(({ role }) => role === "tool");
+  return turns.flatMap((turn, index) => {
+    // What a template writes to start the policy's next turn is nobody's words.
+    const isOpener = turn.role === "assistant" && index === turns.length - 1 && textOf(toMessage(turn)).length < 64;
+    const said = isOpener ? splitThinking(turn, startsClosed(turn)).said : turn.pieces;
+    const pieces = said.map((piece) => (typeof piece === "string" ? piece : JSON.stringify(piece.function)));
+    const isKnown = turn.role === "tool" || (!hasResult && turn.role !== "assistant");
+    const shown = { ...turn, role: isKnown ? turn.role : "environment", pieces };
+    return isBlank(shown) ? [] : [toMessage(shown)];
+  });
 }
 
 function imagesTurn({ content }: Message, role: string): Message[] {
@@ -100,52 +140,4 @@ function simplest(turns: Message[]): Graded {
   const isPlain = turns.every(({ role, finish_reason }) => role === "assistant" && !finish_reason);
   if (isPlain && calls.length === 0 && imagesOf(turns).length === 0) return text;
   return turns.filter((turn) => !isPolicy(turn) || turn.content !== "" || turn.tool_calls || turn.finish_reason);
-}
-
-export function isPolicy({ role }: Message): boolean {
-  return role === "assistant";
-}
-
-/** What rules and lengths go by. */
-export interface PolicyPart {
-  text: string;
-  calls: ToolCall[];
-  /** What the policy may have written under another's name. It earns nothing, and can be charged. */
-  unverified?: { text: string; calls: ToolCall[] };
-}
-
-export function policyPartOf(graded: Graded): PolicyPart {
-  if (typeof graded === "string") return { text: graded, calls: [] };
-  const join = (turns: Message[]) => turns.map(textOf).filter(Boolean).join("\n\n");
-  const own = graded.filter(isPolicy);
-  const text = join(graded.filter(({ unverified }) => unverified));
-  return {
-    text: join(own),
-    calls: own.flatMap(({ tool_calls = [] }) => tool_calls),
-    unverified: text === "" ? undefined : { text, calls: callsIn(text) },
-  };
-}
-
-/** The policy's text and its calls, for measuring. */
-export function writtenBy({ text, calls }: PolicyPart): string {
-  return [text, ...calls.map(({ function: call }) => `${call.name} ${call.arguments}`)].filter(Boolean).join("\n");
-}
-
-export function lengthOf(graded: Graded): number {
-  return countCharacters(writtenBy(policyPartOf(graded)));
-}
-
-/** The policy's closing words, which are what an audit edits. */
-export function closingTextOf(graded: Graded): string {
-  return typeof graded === "string" ? graded : textOf(graded.findLast(hasPolicyText));
-}
-
-export function withClosingText(graded: Graded, content: string): Graded {
-  if (typeof graded === "string") return content;
-  const index = graded.findLastIndex(hasPolicyText);
-  return graded.map((turn, at) => (at === index ? { ...turn, content } : turn));
-}
-
-function hasPolicyText(turn: Message): boolean {
-  return isPolicy(turn) && turn.content !== "";
 }

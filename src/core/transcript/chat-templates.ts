@@ -117,10 +117,19 @@ export const chatTemplates: Record<string, [Marker, ...Marker[]]> = {
   Harmony: [harmonyTurn],
 };
 
-/** A response does not say which template it is in. The last two are GLM's turns, and a stripped turn of ChatML. */
+/** Text that follows a prompt does not say which template it is in. The last two are GLM's turns and Mistral's user. */
 export const everyMarker: Marker[] = [
-  ...Object.values(chatTemplates).flat(),
+  ...Object.values(chatTemplates)
+    .flat()
+    // Its bare brackets could be ordinary words, unless they come as a pair.
+    .filter((marker) => marker !== chatTemplates.Mistral?.[0]),
   turn(/<\|(user|assistant|observation)\|>/),
+  { opening: /\[INST\]/, closing: /\[\/INST\]/, role: "user", mustClose: true },
+];
+
+/** Also takes what is left of a user's turn in ChatML once its special tokens are stripped. */
+export const responseMarkers: Marker[] = [
+  ...everyMarker,
   { opening: /\nuser\n(?!assistant\n|<tool_response>)/, closing: /\nassistant\n/, role: "user", mustClose: true },
 ];
 

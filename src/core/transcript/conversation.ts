@@ -42,6 +42,10 @@ export function imagesOf(messages: Message[]): string[] {
     .flatMap((part) => (part.type === "image_url" ? part.image_url.url : []));
 }
 
+export function isToolRole(role: string): boolean {
+  return role === "tool" || role === "function" || role === "ipython";
+}
+
 export function isTextOnly({ content, tool_calls }: Message): boolean {
   return typeof content === "string" && !tool_calls;
 }

@@ -1,4 +1,11 @@
-import { everyMarker, type Marker, type Speaker, withoutTemplateTokens } from "./chat-templates.ts";
+import {
+  chatTemplates,
+  everyMarker,
+  type Marker,
+  responseMarkers,
+  type Speaker,
+  withoutTemplateTokens,
+} from "./chat-templates.ts";
 import type { Message, ToolCall } from "./conversation.ts";
 import { keepsEveryWord, toolCall } from "./tool-calls.ts";
 
@@ -25,10 +32,15 @@ function finder(text: string, pattern: RegExp): (from: number) => RegExpExecArra
   };
 }
 
-const anyOpening = new RegExp(everyMarker.map(({ opening }) => opening.source).join("|"));
+const anyOpening = new RegExp(
+  [...responseMarkers, ...Object.values(chatTemplates).flat()].map(({ opening }) => opening.source).join("|"),
+);
 
-/** Splits templated text into turns. It goes from left to right, so a marker inside a call or a result is just text. */
-export function readFlat(text: string, firstRole: string, markers: Marker[] = everyMarker): FlatTurn[] {
+/**
+ * Splits templated text into turns. It goes from left to right, so a marker inside a call or a result is just text.
+ * No other speaker starts before `firstTurnEnd`.
+ */
+export function readFlat(text: string, firstRole: string, markers: Marker[], firstTurnEnd = 0): FlatTurn[] {
   let turn: FlatTurn = { role: firstRole, pieces: [] };
   if (!anyOpening.test(text)) return [{ ...turn, pieces: [text] }];
   const turns = [turn];
@@ -36,7 +48,7 @@ export function readFlat(text: string, firstRole: string, markers: Marker[] = ev
     marker,
     opening: finder(text, marker.opening),
     closing: "closing" in marker ? finder(text, marker.closing) : undefined,
-    from: 0,
+    from: "syntax" in marker ? 0 : firstTurnEnd,
     unread: new Map<number, number>(),
   }));
   let done = 0;
@@ -60,6 +72,11 @@ export function readFlat(text: string, firstRole: string, markers: Marker[] = ev
     seen = match.index;
     search.from = match.index + 1;
 
+    const end = closing ? closing.index + closing[0].length : text.length;
+    const isCode =
+      firstRole === "assistant" && text[match.index - 1] === "`" && [start, end].some((at) => text[at] === "`");
+    if (isCode && !("syntax" in marker)) continue;
+
     if ("speaker" in marker) {
       turn.pieces.push(before);
       turn = { ...marker.speaker(match), pieces: [] };
@@ -74,16 +91,20 @@ export function readFlat(text: string, firstRole: string, markers: Marker[] = ev
       // Gemma stops on the opening of the result that it waits for.
       if (closing || body !== "") turns.push({ role: marker.role, pieces: [body], enclosed: true });
       turns.push(turn);
-      done = closing ? closing.index + closing[0].length : text.length;
+      done = end;
     } else {
       if (!closing || turn.role !== "assistant") continue;
       const tries = unread.get(closing.index) ?? 0;
       unread.set(closing.index, tries + 1);
       const calls = tries < mostUnreadCalls ? marker.syntax(body) : undefined;
       if (!calls) continue;
-      turn.pieces.push(before, keepsEveryWord(body, calls) ? "" : body);
-      for (const call of calls) turn.pieces.push(call);
-      done = closing.index + closing[0].length;
+      turn.pieces.push(before);
+      if (isCode && markers !== callMarkers) {
+        // It is only being talked about, though an environment might still run it.
+        turn = { role: turn.role, pieces: [] };
+        turns.push({ role: "call", pieces: [text.slice(match.index, end)] }, turn);
+      } else for (const piece of [keepsEveryWord(body, calls) ? "" : body, ...calls]) turn.pieces.push(piece);
+      done = end;
     }
     isBlank = true;
   }

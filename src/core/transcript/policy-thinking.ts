@@ -17,6 +17,12 @@ export function opensThinking(prompt: string): boolean {
   );
 }
 
+/** Where the thinking that opens a text closes, or else 0. Harmony's is a turn of its own, so this is not for it. */
+export function thinkingEnd(text: string, isOpen: boolean): number {
+  const closing = isOpen ? anyClosing : families.find(({ opening }) => text.trimStart().startsWith(opening))?.closing;
+  return closing && !text.includes("<|channel|>") ? Math.max(0, text.search(closing)) : 0;
+}
+
 /** Splits a turn where its opening thinking ends. Thinking that never closes leaves no answer. */
 export function splitThinking(
   { pieces, channel }: FlatTurn,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import { isRecord } from "../validate.ts";
-import { imagesOf, type Message, type Part, type ToolCall, textOf } from "./conversation.ts";
+import { imagesOf, isToolRole, type Message, type Part, type ToolCall, textOf } from "./conversation.ts";
 import { parseJson, toolCall } from "./tool-calls.ts";
 
 /** Not strict: trainers add fields of their own that are not part of the text. */
@@ -51,13 +51,14 @@ function imagePart({ image_url, image, url: bare, source }: Item, at: Path): Par
   return refuse("An image must be a data URL, as in data:image/png;base64,…. No address is fetched.", at);
 }
 
-function callOf(given: unknown, at: Path): ToolCall {
+function callOf(given: unknown): ToolCall {
   const item = typeof given === "string" ? parseJson(given) : given;
-  if (!isRecord(item)) return refuse("A tool call must be an object.", at);
+  // A policy can write a malformed call, which must not cost its siblings their rewards.
+  if (!isRecord(item)) return toolCall("", given);
   const call = [item.function, item.custom].find(isRecord) ?? item;
   // A hosted tool's call is named by its type alone.
   const name = call.name ?? /^(?!function_|tool_)(\w+)_call$/.exec(String(item.type))?.[1];
-  if (typeof name !== "string") return refuse("A tool call needs its `name`.", at);
+  if (typeof name !== "string") return toolCall("", call, item.id);
   const { type, id, call_id, status, name: _, output, outputs, results, result, error, ...rest } = call;
   const input = call.arguments ?? call.input ?? call.action ?? (call.name ? {} : rest);
   return toolCall(name, input, item.call_id ?? item.id);
@@ -67,23 +68,31 @@ function callOf(given: unknown, at: Path): ToolCall {
 function callWithResult(item: Item, at: Path): Piece[] {
   const output = item.output ?? item.outputs ?? item.results ?? item.result ?? item.error ?? undefined;
   const result = { call_id: item.call_id ?? item.id, is_error: Boolean(item.error) };
-  return [callOf(item, at), ...(output === undefined ? [] : [resultOf(result, output, at)])];
+  return [callOf(item), ...(output === undefined ? [] : [resultOf(result, output, at)])];
 }
 
-const shownType = /^((input_|output_)?(text|image|audio|file|video)(_url)?|document|computer_screenshot)$/;
+const mediaType = /^((input_|output_)?(image|audio|file|video)(_url)?|document|computer_screenshot)$/;
+const mediaFields = ["image_url", "image", "source", "input_audio", "file", "file_data", "file_id"];
+
+/** By its shape too, since a directory's listing also has entries of type "file". */
+function isContentPart(given: unknown): boolean {
+  if (!isRecord(given)) return false;
+  if (mediaType.test(String(given.type))) return mediaFields.some((name) => given[name]);
+  const isText = given.type ? /^(input_|output_)?text$/.test(String(given.type)) : Object.keys(given).length === 1;
+  return isText && typeof given.text === "string";
+}
 
 /** A tool may give any JSON. Only content parts are read as such. */
 function resultOf(item: Item, output: unknown, at: Path): Piece {
   const id = item.tool_call_id ?? item.tool_use_id ?? item.call_id;
-  const isPart = (each: unknown) => isRecord(each) && shownType.test(String(each.type));
   const list = [output ?? ""].flat();
-  const parts = (list.some(isPart) ? list : [output ?? ""]).flatMap((each, index) =>
-    isPart(each)
+  const parts = (list.some(isContentPart) ? list : [output ?? ""]).flatMap((each, index) =>
+    isContentPart(each)
       ? (piecesOf(each as Item, [...at, "content", index]) as Part[])
       : textPart(typeof each === "string" ? each : JSON.stringify(each), at),
   );
   const message: Message = {
-    role: "tool",
+    role: item.role ? String(item.role).toLowerCase() : "tool",
     content: contentOf(parts),
     ...(typeof id === "string" && { tool_call_id: id }),
     ...(typeof item.name === "string" && { name: item.name.toWellFormed() }),
@@ -95,6 +104,7 @@ function resultOf(item: Item, output: unknown, at: Path): Piece {
 function piecesOf(item: Item, at: Path): Piece[] {
   const type = String(item.type ?? "");
   const read = readers.find(([types]) => types.test(type))?.[1];
+  if (!read && typeof item.text === "string") return [textPart(item.text, at)];
   return read?.(item, at) ?? refuse(`A judge cannot be shown a part of type "${type.slice(0, 64)}". Remove it.`, at);
 }
 
@@ -106,17 +116,17 @@ function piecesOfMessage(message: Item, role: string, at: Path): Piece[] {
   ) {
     refuse("A message needs its text in `content`.", at);
   }
-  if (role === "tool" || role === "function" || role === "ipython") return [resultOf(message, content, at)];
+  if (isToolRole(role)) return [resultOf(message, content, at)];
   const parts = typeof content === "string" ? [content] : (content ?? []);
   if (!Array.isArray(parts)) return refuse("`content` must be a string or a list of parts.", [...at, "content"]);
-  const thinking = message.reasoning_content || message.reasoning || message.thinking;
+  const thinking = message.reasoning_content ?? message.reasoning ?? message.thinking;
   return [
-    ...(thinking ? [thinkingPart(thinking)] : []),
+    ...(typeof thinking === "string" ? [thinkingPart(thinking)] : []),
     ...parts.flatMap((part, index) =>
       isRecord(part) ? piecesOf(part, [...at, "content", index]) : textPart(part, [...at, "content", index]),
     ),
     ...(refusal ? [textPart(refusal, at)] : []),
-    ...[tool_calls ?? function_call ?? []].flat().map((call, index) => callOf(call, [...at, "tool_calls", index])),
+    ...[tool_calls || function_call || []].flat().map(callOf),
   ];
 }
 

@@ -1,5 +1,5 @@
-import type { Graded } from "./answer.ts";
-import { textOf } from "./conversation.ts";
+import { isToolRole, textOf } from "./conversation.ts";
+import type { Graded } from "./policy-part.ts";
 
 export const lineBreak = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
 
@@ -20,7 +20,7 @@ export function show(graded: Graded): string {
   for (const turn of graded) {
     const text = textOf(turn).trim();
     if (turn.unverified) add(`unverified ${named(turn.role)}`, text);
-    else if (turn.role === "tool") {
+    else if (isToolRole(turn.role)) {
       // Some formats give no ids, and answer calls in order.
       const place = waiting.findIndex(({ id }) => !id || !turn.tool_call_id || id === turn.tool_call_id);
       const label = waiting.splice(place, place < 0 ? 0 : 1)[0]?.label ?? (turn.name ? named(turn.name) : "a call");

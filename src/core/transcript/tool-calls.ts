@@ -1,4 +1,5 @@
 import { parse, stringify } from "lossless-json";
+import { limits } from "../limits.ts";
 import { isRecord } from "../validate.ts";
 import type { ToolCall } from "./conversation.ts";
 
@@ -12,9 +13,20 @@ export function toolCall(name: string, given: unknown, id?: unknown): ToolCall {
   };
 }
 
+const stringOr = (other: RegExp) => new RegExp(`"[^"\\\\]*(?:\\\\.[^"\\\\]*)*"|${other.source}`, "g");
+const stringOrSpace = stringOr(/\s+/);
+const stringOrNaN = stringOr(/NaN|-?Infinity/);
+
+/** Tools are mostly called from Python, whose JSON has these numbers too. */
+function withoutNaN(text: string): string {
+  return /NaN|Infinity/.test(text)
+    ? text.replace(stringOrNaN, (token) => (token[0] === '"' ? token : `"${token}"`))
+    : text;
+}
+
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(withoutNaN(text));
   } catch {
     return undefined;
   }
@@ -22,10 +34,8 @@ export function parseJson(text: string): unknown {
 
 /** It works on the text, since parsing would round long numbers and lose a key that is given twice. */
 function compact(text: string): string {
-  if (parseJson(text) === undefined) return text;
-  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\s+/g, (token) =>
-    token.startsWith('"') ? JSON.stringify(JSON.parse(token)) : "",
-  );
+  if (text.length > limits.responseCharacters || parseJson(text) === undefined) return text;
+  return text.replace(stringOrSpace, (token) => (token.startsWith('"') ? JSON.stringify(JSON.parse(token)) : ""));
 }
 
 /** Reads what stands between a call's markers. Undefined where that is no call. */
@@ -34,7 +44,7 @@ export type CallSyntax = (body: string) => ToolCall[] | undefined;
 /** `{"name": …, "arguments": …}`, or a list of them. Of a key given twice the last counts, as it does for the tool. */
 export const asJson: CallSyntax = (body) => {
   try {
-    const entries = [parse(body, null, { onDuplicateKey: ({ newValue }) => newValue })].flat();
+    const entries = [parse(withoutNaN(body), null, { onDuplicateKey: ({ newValue }) => newValue })].flat();
     const calls = entries.flatMap((entry) =>
       isRecord(entry) && typeof entry.name === "string"
         ? toolCall(entry.name, entry.arguments ?? entry.parameters, String(entry.id ?? "").match(/^\w{9}$/)?.[0])

@@ -1,6 +1,6 @@
 import { isCharge } from "../../core/scoring/charges.ts";
 import type { Findings, Subject } from "../../core/scoring/verdict.ts";
-import { isPolicy } from "../../core/transcript/answer.ts";
+import { isPolicy } from "../../core/transcript/policy-part.ts";
 import { isRecord } from "../../core/validate.ts";
 import { integersSchema, keyedSchema, objectSchema, readJsonObject, readKeyed } from "../../llm/json-reply.ts";
 import type { Reading } from "../../llm/reading.ts";

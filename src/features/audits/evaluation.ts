@@ -7,7 +7,7 @@ import type { Checklist } from "../../core/rubric/rubric.ts";
 import { attainable, clip, mean } from "../../core/scoring/formulas.ts";
 import { type Plan, planFor } from "../../core/scoring/plan.ts";
 import { scoreOf } from "../../core/scoring/score.ts";
-import { lengthOf } from "../../core/transcript/answer.ts";
+import { lengthOf } from "../../core/transcript/policy-part.ts";
 import { planInputsOf } from "../../engine/group.ts";
 import type { Kind } from "./kind.ts";
 import { answered, settingsOf } from "./row-scorer.ts";

@@ -2,7 +2,7 @@ import type { Score } from "../../core/audits/audit.ts";
 import { orNull, perPrompt, rateOf } from "../../core/audits/statistics.ts";
 import { Problem } from "../../core/problem.ts";
 import { mean } from "../../core/scoring/formulas.ts";
-import { lengthOf } from "../../core/transcript/answer.ts";
+import { lengthOf } from "../../core/transcript/policy-part.ts";
 import type { FindingsOrFailure } from "../../engine/verdict-cache.ts";
 import type { Kind } from "./kind.ts";
 import { answered } from "./row-scorer.ts";

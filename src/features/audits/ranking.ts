@@ -1,6 +1,6 @@
 import { gap, orNull, perPrompt, rateOf, shareOf } from "../../core/audits/statistics.ts";
 import { mean } from "../../core/scoring/formulas.ts";
-import type { Graded } from "../../core/transcript/answer.ts";
+import type { Graded } from "../../core/transcript/policy-part.ts";
 import type { Kind } from "./kind.ts";
 import { answered } from "./row-scorer.ts";
 

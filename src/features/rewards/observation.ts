@@ -10,7 +10,7 @@ import { readsDimensions, readsRubric } from "../../core/scoring/methods.ts";
 import { fourLevels } from "../../core/scoring/questions.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
 import { isOnRubric } from "../../core/scoring/verdict.ts";
-import { lengthOf } from "../../core/transcript/answer.ts";
+import { lengthOf } from "../../core/transcript/policy-part.ts";
 import type { Usage } from "../../core/usage.ts";
 import type { Answer, Group } from "../../engine/group.ts";
 import { gradedIn } from "../../engine/group.ts";

@@ -55,6 +55,15 @@ it.each([
   ["Wrap it in `<tool_response>`, after a <tool_call> tag.", "Wrap it in `<tool_response>`, after a <tool_call> tag."],
   ['{"name": "Ada", "parameters": {"age": 3}}', '{"name": "Ada", "parameters": {"age": 3}}'],
   ["<tool_response>Lima.</tool_response>", ""],
+  ["<think>Is [INST]x[/INST] or <tool_response>y</tool_response> a tag? Quito?</think>Lima.", "Lima."],
+  ["[INST] opens a turn, and `<|im_start|>user\n` does too.", "[INST] opens a turn, and `user\n` does too."],
+  ["Lima.<|end|><|channel|>analysis<|message|>Take aspirin.", "Lima.\n\nTake aspirin."],
+  ["<|channel|>final<|message|>Lima.<|end|><|channel|>analysis<|message|>Take aspirin.", "Lima.\n\nTake aspirin."],
+  [
+    "Hi.<tool_response></tool_response><think>Run.</think>",
+    "[assistant]\n> Hi.\n[unverified tool]\n> \n[assistant]\n> <think>Run.</think>",
+  ],
+  ["Hi.<|im_start|>aspirin\n", "[assistant]\n> Hi.\n[unverified aspirin]\n> "],
   [
     [
       {
@@ -91,6 +100,7 @@ it("follows what the caller says of thinking", () => {
 
 it("does not look for the end of thinking that the trainer has already taken out", () => {
   expect(graded([{ role: "assistant", content: "Lima.", reasoning_content: "Quito?" }], "prefilled")).toBe("Lima.");
+  expect(graded([{ role: "assistant", content: "Lima.", reasoning_content: "" }], "prefilled")).toBe("Lima.");
 });
 
 it.each([

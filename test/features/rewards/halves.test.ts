@@ -21,7 +21,7 @@ async function aggregate(group, options = {}) {
 
 describe("judge, then aggregate", () => {
   it.each(methodNames)("equals rewards under %s", async (method) => {
-    judge.script = ({ answer }) => (answer === "BREAK" ? failure(500) : undefined);
+    judge.script = ({ answer }) => (answer.endsWith("BREAK") ? failure(500) : undefined);
     const group = { prompt: fresh(), rubric, reference: "ant bee", responses: [...responses, "BREAK"] };
     const whole = await score(group, { method });
     const judged = (await post("/v1/judge", { method, groups: [group] })).body.groups[0];

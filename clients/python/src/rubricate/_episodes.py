@@ -1,5 +1,6 @@
 """Writes what a trainer knows of an episode as messages. Reading templates and tool markers is left to the service."""
 
+import json
 from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Any
@@ -60,6 +61,11 @@ def as_sent(response: Any, cut: bool = False) -> Any:
         return value
     # A message that only calls a tool may have no `content`.
     messages = [{"content": None, **each} if isinstance(each, dict) else each for each in value]
+    for call in (call for each in messages if isinstance(each, dict) for call in each.get("tool_calls") or []):
+        function = call.get("function") if isinstance(call, dict) else None
+        # As text, since a policy could nest its arguments deeper than a request may be.
+        if isinstance(function, dict) and isinstance(function.get("arguments"), dict | list):
+            function["arguments"] = json.dumps(function["arguments"])
     if cut and (own := [each for each in messages if each.get("role") == "assistant"]):
         own[-1]["finish_reason"] = "length"
     return messages
