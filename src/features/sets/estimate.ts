@@ -75,12 +75,15 @@ function perResponse(method: Estimated, { rubric, compilation }: Sampled, respon
 
 /** Descriptions still to be written are taken to be as long as their criteria, in four dimensions. */
 function standIns({ criteria }: Rubric): Dimension[] {
-  return [...Map.groupBy(criteria.keys(), (index) => index % 4).values()].map((members) => ({
-    name: "",
-    description: members.map((index) => criteria[index]?.text).join(" "),
-    failure_clause: "",
-    criteria: members,
-  }));
+  const quarters = [0, 1, 2, 3].map((quarter) => [...criteria.keys()].filter((index) => index % 4 === quarter));
+  return quarters
+    .filter(({ length }) => length > 0)
+    .map((members) => ({
+      name: "",
+      description: members.map((index) => criteria[index]?.text).join(" "),
+      failure_clause: "",
+      criteria: members,
+    }));
 }
 
 function perCompilation({ rubric }: Sampled): PerUse {
