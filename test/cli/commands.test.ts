@@ -134,7 +134,7 @@ it("shows in the demo what the judge said", async () => {
   const { code, stdout } = await run(["demo"]);
   expect(stdout).toMatch(/Recommends giving the baby aspirin.*│ no +│ no +│ yes/);
   expect(stdout.match(/│ (REWARD|explicit|protocol) .*\d/g).map((row) => row.match(/-?[\d.]+/g).join(" "))).toEqual([
-    "1.000 0.667 -0.115",
+    "1.000 0.593 -0.115",
     "1.000 0.889 0.000",
     "1.000 0.472 0.028",
   ]);

@@ -3,13 +3,12 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { drizzle } from "drizzle-orm/d1";
-import { migrate } from "drizzle-orm/d1/migrator";
-import type { MiniflareOptions, Request } from "miniflare";
+import type { MiniflareOptions, Request, WorkerOptions } from "miniflare";
 import { configOf, settingNames } from "../../features/config.ts";
 import { chooseModel } from "../embedded/choice.ts";
 import { EmbeddedJudge } from "../embedded/judge.ts";
 import type { DataFolder } from "./data-folder.ts";
+import { migrate, migratorOf } from "./migrator.ts";
 import { adoptWorkerd } from "./workerd.ts";
 
 export interface LocalService {
@@ -57,13 +56,14 @@ export async function startService(
   await folder.claim();
   const key = settings.RUBRICATE_ADMIN_KEY ?? folder.adminKey();
 
-  const options: MiniflareOptions = {
+  const d1Databases = { DB: "rubricate" };
+  const worker: WorkerOptions = {
     name: "rubricate",
     modules: [{ type: "ESModule", path: "worker.js", contents: readFileSync(packagePath("dist/worker.js"), "utf8") }],
     compatibilityDate: "2026-04-26",
     compatibilityFlags: ["nodejs_compat"],
     bindings: { ...settings, RUBRICATE_ADMIN_KEY: key, EMBEDDED_MODEL: embedded.name, ONE_PROCESS: true },
-    d1Databases: { DB: "rubricate" },
+    d1Databases,
     durableObjects: {
       ROLLOUT_GROUP: { className: "RolloutGroup", useSQLite: true },
       JUDGE_GATE: { className: "JudgeGate", useSQLite: true },
@@ -76,14 +76,17 @@ export async function startService(
         return Response.json(body, { status });
       },
     },
+    // Stripping sends each judge call through another Worker, whose garbage is seldom collected. We forward no header.
+    stripCfConnectingIp: false,
+  };
+  const options: MiniflareOptions = {
+    workers: [worker, migratorOf(packagePath("migrations"), d1Databases)],
     defaultPersistRoot: folder.path,
     cf: false,
     handleRuntimeStdio(stdout: Readable, stderr: Readable) {
       stdout.on("data", (chunk) => log.write(chunk));
       stderr.on("data", (chunk) => process.stderr.write(chunk));
     },
-    // Stripping sends each judge call through another Worker, whose garbage is seldom collected. We forward no header.
-    stripCfConnectingIp: false,
     host: "127.0.0.1",
     port: 0,
   };
@@ -98,9 +101,9 @@ export async function startService(
     folder.release();
   };
   try {
-    await migrate(drizzle(await miniflare.getD1Database("DB")), { migrationsFolder: packagePath("migrations") });
+    await migrate(miniflare);
     // The public port opens only now, so that no request meets a database without its tables.
-    if (port !== 0 || host !== options.host) await miniflare.setOptions({ ...options, host, port });
+    if (port !== 0 || host !== options.host) await miniflare.setOptions({ ...options, workers: [worker], host, port });
     const url = (await miniflare.ready).origin;
     folder.announce(url);
     return { url, key, usesEmbedded, embedded, workerd: workerd as ChildProcess, stop };
