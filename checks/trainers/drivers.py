@@ -7,6 +7,7 @@ import asyncio
 import json
 import runpy
 import sys
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace as Bag
@@ -37,9 +38,13 @@ def tokens_of(response: str) -> list[int]:
     return [*tokenizer().encode(response), tokenizer().eos_token_id]
 
 
-def stand_in_for(*modules: str) -> None:
-    for name in modules:
-        sys.modules.setdefault(name, MagicMock(__spec__=None))
+@contextmanager
+def standing_in_for(*modules: str):
+    """Takes them away afterwards, or accelerate would find this `deepspeed` in TRL's checks."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in set(modules) - sys.modules.keys():
+            patch.setitem(sys.modules, name, MagicMock(__spec__=None))
+        yield
 
 
 class Driver:
@@ -72,9 +77,9 @@ class OpenRLHF(Driver):
     def reward(self, output):
         return output["reward"] and output["reward"][0]
 
+    @standing_in_for("deepspeed", "vllm", "openrlhf.models.actor", "openrlhf.models.model")
+    @standing_in_for("openrlhf.trainer.ray.launcher", "openrlhf.trainer.ray.vllm_engine")
     def advantages(self, outputs):
-        stand_in_for("deepspeed", "vllm", "openrlhf.models.actor", "openrlhf.models.model")
-        stand_in_for("openrlhf.trainer.ray.launcher", "openrlhf.trainer.ray.vllm_engine")
         from openrlhf.trainer.ppo_utils.experience import Experience
         from openrlhf.trainer.ppo_utils.experience_maker import RemoteExperienceMaker
         from openrlhf.trainer.ppo_utils.samples_generator import SamplesGenerator
@@ -125,11 +130,11 @@ class Slime(Driver):
     def reward(self, sample):
         return sample.get_reward_value(self.args)
 
+    @standing_in_for("sglang.srt.constants", "slime.utils.logging_utils")
+    @standing_in_for(
+        *(f"slime.backends.sglang_utils.{name}" for name in ("external", "sglang_config", "sglang_engine"))
+    )
     def advantages(self, samples):
-        stand_in_for("sglang.srt.constants", "slime.utils.logging_utils")
-        stand_in_for(
-            *(f"slime.backends.sglang_utils.{name}" for name in ("external", "sglang_config", "sglang_engine"))
-        )
         from slime.ray.rollout import RolloutManager
 
         manager = Bag(args=self.args, custom_reward_post_process_func=None)
@@ -153,12 +158,12 @@ class SlimeGroup(SlimeAdapter):
 
 
 class Verl(Driver):
-    def __init__(self, run: str, folder: Path):
+    def __init__(self, run: str, folder: Path, *overrides: str):
         import verl
         from hydra import compose, initialize_config_dir
 
         with initialize_config_dir(str(Path(verl.__file__).parent / "trainer/config"), version_base=None):
-            self.config = compose("ppo_trainer", overrides=arguments_of("verl.sh", run, folder)[2:])
+            self.config = compose("ppo_trainer", overrides=[*arguments_of("verl.sh", run, folder)[2:], *overrides])
 
     async def rollout(self, response):
         from verl import DataProto

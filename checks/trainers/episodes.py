@@ -31,12 +31,18 @@ def calls(name: str = "add", **rule) -> dict:
 
 def rubric(name: str = "add", **rule) -> dict:
     """Half for one call, by rule. Half for a word, by the judge, which so shows what it was sent."""
-    criteria = [calls(name, **rule), {"text": "Gives the sum", "weight": 1}]
+    criteria = [calls(name, **rule), {"text": "Gives the [[sum]]", "weight": 1}]
     dimensions = [
         {"name": name, "description": description, "failure_clause": "It does not.", "criteria": [index]}
         for index, (name, description) in enumerate({"call": "Calls the tool.", "sum": "Gives the [[sum]]."}.items())
     ]
     return {"criteria": criteria, "dimensions": dimensions}
+
+
+def worth_when_cut(credit: float) -> float:
+    """A cut-off answer is charged 0.8 as unanswered, and a total x below 0 becomes x / (1 - x)."""
+    total = credit - 0.8
+    return total / (1 - min(total, 0))
 
 
 def tool_tokenizer():

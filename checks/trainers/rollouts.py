@@ -22,6 +22,8 @@ RUBRIC = {
 
 
 def worth(response: str) -> float:
+    if not response:
+        return -1
     return sum(weight for fruit, weight in WEIGHTS.items() if fruit in response) / 20
 
 

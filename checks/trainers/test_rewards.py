@@ -1,6 +1,8 @@
 import asyncio
 
+import numpy as np
 import pytest
+import torch
 
 from drivers import SIZE, OpenRLHF, Slime, SlimeAdapter, SlimeGroup, Verifiers, Verl
 from harness import BREAKS, PROMPT, near, unique
@@ -60,3 +62,28 @@ def test_with_the_judge_down_the_trainer_gets_errors_and_no_rewards(trainer, jud
         for output in outputs:
             assert isinstance(output, Exception)
             assert any(sign in str(output) for sign in ("502", "response_unscored", "too_many_failures"))
+
+
+def test_verls_gdpo_advantage_reads_the_components(options, tmp_path):
+    from verl.trainer.ppo.core_algos import compute_gdpo_outcome_advantage
+
+    keys = "reward_credit,reward_waste,reward_wrong,reward_bait,reward_unanswered,reward_length,reward_veto"
+    trainer = Verl(options["run"], tmp_path, "algorithm.adv_estimator=gdpo", f"+algorithm.gdpo_reward_keys=[{keys}]")
+    outputs = asyncio.run(trainer.group([BREAKS, "", "plum WASTES", "plum", "apple", "pear", "fig", "apple plum"]))
+    # As verl's agent loop gathers them.
+    extras = [each["reward_extra_info"] for each in outputs]
+    columns = {key: np.array([each[key] for each in extras]) for key in extras[0]}
+    mask = torch.ones(SIZE, 1, dtype=torch.long)
+    advantages, _ = compute_gdpo_outcome_advantage(
+        # No total, so any advantage comes from the components.
+        token_level_rewards=torch.zeros(SIZE, 1),
+        response_mask=mask,
+        index=np.zeros(SIZE),
+        config=trainer.config.algorithm,
+        non_tensor_batch=columns,
+        batch={"prompts": mask, "attention_mask": mask.repeat(1, 2)},
+    )
+    filled, empty, wasteful, plum, apple, pear, fig, both = advantages.flatten().tolist()
+    assert abs(filled) < 1e-3
+    assert empty < fig < pear < apple < plum < both
+    assert wasteful < plum

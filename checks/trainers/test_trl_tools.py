@@ -1,4 +1,4 @@
-"""GRPO with TRL's own sampling and tool loop, under a `tool_call` rule. No judge is called."""
+"""GRPO with TRL's own sampling and tool loop, under a `tool_call` rule."""
 
 import copy
 from statistics import fmean
@@ -9,10 +9,12 @@ from datasets import Dataset
 from transformers import LlamaConfig, LlamaForCausalLM, set_seed
 from trl import GRPOConfig, GRPOTrainer
 
-from episodes import ANSWER, ARGUMENTS, CHAT, CLAIM, add, call_message, calls, tool_tokenizer
+from episodes import ANSWER, ARGUMENTS, CHAT, CLAIM, add, call_message, calls, rubric, tool_tokenizer
+from harness import near
 from rubricate.trl import RubricReward
 
 STEPS = 4
+RULE_ALONE = {"criteria": [calls(arguments=ARGUMENTS, min=1)]}
 
 
 def undecided_model(tokenizer):
@@ -45,7 +47,7 @@ def weights():
     return undecided_model(tool_tokenizer())
 
 
-def train(model, options, folder, **settings):
+def train(model, options, folder, graded_by=RULE_ALONE, apart=False, **settings):
     # A penalty that never applies, so that lengths are sent.
     reward = RubricReward(length_penalty={"start": 1000, "end": 2000, "max": 0.5}, **options)
     config = GRPOConfig(
@@ -62,9 +64,10 @@ def train(model, options, folder, **settings):
         gradient_checkpointing=False,
         **settings,
     )
-    rows = Dataset.from_list([{"prompt": CHAT, "rubric": {"criteria": [calls(arguments=ARGUMENTS, min=1)]}}])
+    rows = Dataset.from_list([{"prompt": CHAT, "rubric": graded_by}])
+    functions = reward.components() if apart else reward
     trainer = GRPOTrainer(
-        copy.deepcopy(model), reward, config, train_dataset=rows, processing_class=tool_tokenizer(), tools=[add]
+        copy.deepcopy(model), functions, config, train_dataset=rows, processing_class=tool_tokenizer(), tools=[add]
     )
     trainer.train()
     return [entry for entry in trainer.state.log_history if "reward" in entry]
@@ -91,3 +94,15 @@ def test_the_completions_marked_as_cut_are_those_that_trl_counts(weights, option
     capsys.readouterr()
     share = fmean(one["response"][-1].get("finish_reason") == "length" for one in sent)
     assert 0 < share == fmean(entry["completions/clipped_ratio"] for entry in logs) < 1
+
+
+def test_a_gdpo_step_trains_on_the_components_of_one_scoring(weights, options, sent, tmp_path, capsys):
+    settings = {"max_steps": 1, "max_completion_length": 128, "multi_objective_aggregation": "normalize_then_sum"}
+    judged = rubric(arguments=ARGUMENTS, min=1)
+    [entry] = train(weights, {"run": options["run"]}, tmp_path, graded_by=judged, apart=True, **settings)
+    capsys.readouterr()
+    assert len(sent) == 8
+    for name in ("credit", "waste", "wrong", "bait", "unanswered", "length", "veto"):
+        assert entry[f"rewards/rubricate_{name}/mean"] == near(entry[f"rubricate/reward_{name}"])
+    assert 0 < entry["rewards/rubricate_credit/mean"] < 1
+    assert entry["grad_norm"] > 0

@@ -11,7 +11,8 @@ from verifiers.v1.configs.client import EvalClientConfig
 from verifiers.v1.envs.user_sim.env import DONE, UserSimEnv, UserSimEnvConfig
 from verifiers.v1.runtimes.subprocess import SubprocessRuntime
 
-from episodes import ANSWER, CLAIM, QUESTION, call_message, chat_server, rubric
+from episodes import ANSWER, CLAIM, QUESTION, call_message, chat_server, rubric, worth_when_cut
+from harness import near
 from rollouts import EXAMPLES
 
 FOLLOW_UP = "Are you certain?"
@@ -71,5 +72,5 @@ def test_a_conversation_with_a_tool_is_scored_whole(play, judge, sent):
 
 
 def test_a_claim_earns_nothing_and_a_cut_turn_is_marked(play, sent):
-    assert play(({"content": CLAIM}, "stop"), ({"content": "Well, I"}, "length")).reward == 0
+    assert play(({"content": CLAIM}, "stop"), ({"content": "Well, I"}, "length")).reward == near(worth_when_cut(0))
     assert [each.get("finish_reason") for each in sent[0]["response"]] == [None, None, "length"]

@@ -8,7 +8,7 @@ import pytest
 import verifiers as vf
 from datasets import Dataset
 
-from episodes import ANSWER, ARGUMENTS, CLAIM, QUESTION, add, call_message, chat_server, rubric
+from episodes import ANSWER, ARGUMENTS, CLAIM, QUESTION, add, call_message, chat_server, rubric, worth_when_cut
 from harness import BREAKS, PROMPT, near, serving, unique
 from rollouts import EXAMPLES, RUBRIC
 from rubricate import RubricateError
@@ -61,7 +61,7 @@ def test_with_the_judge_down_the_error_is_not_turned_into_zero(roll_out, judge, 
     ("turns", "worth"),
     [
         ([(call_message("add", ARGUMENTS), "tool_calls"), ({"content": ANSWER}, "stop")], 1),
-        ([(call_message("add", ARGUMENTS), "tool_calls"), ({"content": "So it"}, "length")], 0.5),
+        ([(call_message("add", ARGUMENTS), "tool_calls"), ({"content": "So it"}, "length")], near(worth_when_cut(0.5))),
         ([({"content": CLAIM}, "stop")], 0),
     ],
     ids=["call", "cut", "claim"],
