@@ -5,7 +5,7 @@ import time
 from importlib.util import find_spec
 
 from drivers import OpenRLHF, Slime, SlimeAdapter, Verifiers, Verl
-from harness import BREAKS, near, unique
+from harness import BREAKS, near
 from rollouts import worth
 
 EPOCHS = [
@@ -20,10 +20,8 @@ def test_a_failure_gets_its_own_epochs_mean_when_siblings_arrive_over_a_minute(o
 
     async def train():
         for epoch, siblings in enumerate(EPOCHS, 1):
-            # A repeated text with no sibling close behind is taken for a resend, and gets its old fill.
-            failing = unique(BREAKS)
             started = time.monotonic()
-            groups = await asyncio.gather(*(each.group([failing, *siblings], spread_s=60) for each in trainers))
+            groups = await asyncio.gather(*(each.group([BREAKS, *siblings], spread_s=60) for each in trainers))
             elapsed = time.monotonic() - started
             assert 60 <= elapsed < 90, "the fill should come with the last sibling, and not at the deadline"
             for trainer, outputs in zip(trainers, groups, strict=True):

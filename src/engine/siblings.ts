@@ -8,7 +8,7 @@ import type { RewardSettings } from "../core/rewards/request.ts";
 const sizedWindowMs = 600_000;
 /** Without a size, only time tells one epoch's rollouts from the next's. */
 const unsizedWindowMs = 60_000;
-/** How long a response that was filled before waits to see whether a new group comes with it. */
+/** The least that a response which was filled before waits to see whether a new group comes with it. */
 const resendWaitMs = 2000;
 const mostRollouts = 256;
 const mostGroups = 8;
@@ -27,6 +27,8 @@ interface CountedGroup {
   seats: Rollout[];
   size?: number;
   expires: number;
+  /** The longest time between two of its arrivals. */
+  gapMs?: number;
 }
 
 /** One request's place among its siblings. */
@@ -94,7 +96,7 @@ class Arrivals {
     this.groups = this.groups.filter(({ expires, seats }) => expires >= Date.now() || seats.some(isBeingJudged));
     const earlierFill = this.#all.findLast(({ responseId, fill }) => fill && responseId === ids[0])?.fill;
     const isRetryOf = (id: string) => (each: Rollout) => each.vacated && each.responseId === id;
-    const group = this.groups.findLast(({ seats }) => ids.every((id) => seats.some(isRetryOf(id)))) ??
+    const group: CountedGroup = this.groups.findLast(({ seats }) => ids.every((id) => seats.some(isRetryOf(id)))) ??
       this.groups.find(({ seats }) => size === undefined || seats.length + ids.length <= size) ?? {
         seats: [],
         size,
@@ -107,7 +109,9 @@ class Arrivals {
       return rollout;
     });
     group.seats.splice(0, group.seats.length - mostRollouts);
-    group.expires = Date.now() + (size === undefined ? unsizedWindowMs : sizedWindowMs);
+    const expires = Date.now() + (size === undefined ? unsizedWindowMs : sizedWindowMs);
+    if (group.expires > 0) group.gapMs = Math.max(group.gapMs ?? 0, expires - group.expires);
+    group.expires = expires;
     if (!this.groups.includes(group)) this.groups = [...this.groups, group].slice(-mostGroups);
 
     const update = (change: (index: number) => Partial<Rollout>) => {
@@ -120,7 +124,7 @@ class Arrivals {
       record: (counted) => update((index) => counted[index] ?? { reward: null }),
       vacate: () => update(() => ({ vacated: true })),
       siblings: async (deadline) => {
-        const isResend = earlierFill && size !== undefined && (await this.#isResend(deadline));
+        const isResend = earlierFill && size !== undefined && (await this.#isResend(group, deadline));
         if (isResend) group.seats = group.seats.filter((each) => !ours.includes(each));
         const fill = isResend
           ? { ...earlierFill, approximate: earlierFill.approximate || this.grouping.step === undefined }
@@ -140,11 +144,15 @@ class Arrivals {
   }
 
   /** The same text may also be a later step's. If so, it makes up a whole group with those that come beside it. */
-  async #isResend(deadline: number): Promise<boolean> {
+  async #isResend(group: CountedGroup, deadline: number): Promise<boolean> {
     if (this.grouping.step !== undefined) return true;
     const size = this.grouping.group_size as number;
-    while (this.#inBurst.length <= size && (await this.#changesBy(Math.min(deadline, Date.now() + resendWaitMs))));
-    return this.#inBurst.length !== size;
+    // Siblings that came slowly before will come slowly again.
+    const slowWaitMs = Math.max(resendWaitMs, ...this.groups.map(({ gapMs = 0 }) => 2 * gapMs));
+    const isWhole = () => this.#inBurst.length >= size || group.seats.length === size;
+    const until = () => Math.min(deadline, Date.now() + (isWhole() ? resendWaitMs : slowWaitMs));
+    while (this.#inBurst.length <= size && (await this.#changesBy(until())));
+    return this.#inBurst.length > size || !isWhole();
   }
 
   async #meanOf(group: CountedGroup, deadline: number): Promise<SiblingMean> {

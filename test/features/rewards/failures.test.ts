@@ -218,6 +218,19 @@ describe("siblings that arrive one per request", () => {
     expect([(await send("BREAK")).rewards, (await send("BREAK")).rewards]).toEqual([[0.25], [0.25]]);
   });
 
+  it("give a failure whose text recurs its own epoch's mean, however slowly they come", async () => {
+    const send = sender({ group_size: 2 });
+    for (const [sibling, gapMs, mean] of [
+      ["ant", 1300, 0.25],
+      ["ant bee cow", 2200, 0.75],
+    ]) {
+      const failing = send("BREAK");
+      await pause(gapMs);
+      await send(sibling);
+      expect((await failing).rewards).toEqual([mean]);
+    }
+  });
+
   it("give a resend its own fill, and the next step's failure its own, when they come together", async () => {
     const send = sender({ group_size: 3 });
     const first = await Promise.all(["BREAK", "ant", "ant bee cow"].map((each) => send(each)));
