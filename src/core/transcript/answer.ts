@@ -75,7 +75,7 @@ function policyTurns(message: Message, { isOpen, isAnswered, isFlat }: Place): {
   const thought = readFlat(text.slice(0, end), "assistant", responseMarkers);
   const isInterrupted = thought.slice(0, -1).some((turn) => toMessage(turn).tool_calls);
   const flat = readFlat(text, "assistant", responseMarkers, isInterrupted ? 0 : end);
-  const turns = flat.filter((turn, index) => !isBlank(turn) || index === flat.length - 1);
+  const turns = flat.filter((turn, index) => index === flat.length - 1 || !isBlank(turn));
   const isHarmony = Boolean(turns[0]?.channel) || isOpen || turns[0]?.role !== "assistant";
 
   const read: Message[] = [];

@@ -1,11 +1,4 @@
-import {
-  chatTemplates,
-  everyMarker,
-  type Marker,
-  responseMarkers,
-  type Speaker,
-  withoutTemplateTokens,
-} from "./chat-templates.ts";
+import { everyMarker, type Marker, type Speaker, withoutTemplateTokens } from "./chat-templates.ts";
 import type { Message, ToolCall } from "./conversation.ts";
 import { keepsEveryWord, toolCall } from "./tool-calls.ts";
 
@@ -32,9 +25,8 @@ function finder(text: string, pattern: RegExp): (from: number) => RegExpExecArra
   };
 }
 
-const anyOpening = new RegExp(
-  [...responseMarkers, ...Object.values(chatTemplates).flat()].map(({ opening }) => opening.source).join("|"),
-);
+/** Every marker has one of these. Most responses have none, and this is far quicker than looking for each. */
+const markerSigns = ["<", "[TOOL_", "[INST]", "```tool_", "\nuser\n"];
 
 /**
  * Splits templated text into turns. It goes from left to right, so a marker inside a call or a result is just text.
@@ -42,7 +34,7 @@ const anyOpening = new RegExp(
  */
 export function readFlat(text: string, firstRole: string, markers: Marker[], firstTurnEnd = 0): FlatTurn[] {
   let turn: FlatTurn = { role: firstRole, pieces: [] };
-  if (!anyOpening.test(text)) return [{ ...turn, pieces: [text] }];
+  if (!markerSigns.some((sign) => text.includes(sign))) return [{ ...turn, pieces: [text] }];
   const turns = [turn];
   const searches = markers.map((marker) => ({
     marker,

@@ -28,7 +28,7 @@ export function splitThinking(
   { pieces, channel }: FlatTurn,
   isOpen: boolean,
 ): { thought: FlatTurn["pieces"]; said: FlatTurn["pieces"]; isOpen: boolean } {
-  const start = typeof pieces[0] === "string" ? withoutTemplateTokens(pieces[0]) : "";
+  const start = typeof pieces[0] === "string" ? withoutTemplateTokens(pieces[0].trimStart().slice(0, 256)) : "";
   const opened = families.find(({ opening }) => start.startsWith(opening));
   const implied = channel === "analysis" ? thinkingMarkers.harmony?.closing : isOpen && !channel && anyClosing;
   const closing = implied || opened?.closing;
@@ -44,7 +44,9 @@ export function splitThinking(
 
 /** The sign of a template that opened the thinking block itself. */
 export function hasLoneClosingTag(text: string): boolean {
-  return families.some(({ opening, closing }) => closing.test(text) && !text.includes(opening));
+  return (
+    anyClosing.test(text) && families.some(({ opening, closing }) => closing.test(text) && !text.includes(opening))
+  );
 }
 
 /** Counts only responses whose caller has not said where thinking starts. */
