@@ -125,7 +125,8 @@ export class GroupJudge {
       ? this.source.peek(key)
       : this.source.get(key, async () => {
           paid = true;
-          const answered = await ask(this.client, call.request({ text, transcript }, facts));
+          const hash = transcript ? undefined : id.slice("rs_".length);
+          const answered = await ask(this.client, call.request({ text, transcript, hash }, facts));
           return "failure" in answered ? answered : { findings: answered.value };
         }));
     if (!paid && "findings" in found) this.account.usage.reused_calls += 1;

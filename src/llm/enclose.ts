@@ -12,8 +12,8 @@ export function defuse(text: string): string {
 }
 
 /** The tag carries a hash of the text, so the text cannot contain its own closing tag. */
-export function enclose(name: string, text: string): string {
-  const tag = `${name}-${hashOf(text).slice(0, 12)}`;
+export function enclose(name: string, text: string, hash = hashOf(text)): string {
+  const tag = `${name}-${hash.slice(0, 12)}`;
   return `<${tag}>\n${defuse(text)}\n</${tag}>`;
 }
 

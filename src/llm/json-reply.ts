@@ -1,4 +1,5 @@
 import { parse } from "lossless-json";
+import { anyClosing } from "../core/transcript/thinking-markers.ts";
 import { isRecord } from "../core/validate.ts";
 import type { Reading } from "./reading.ts";
 import { withoutThinking } from "./thinking.ts";
@@ -22,7 +23,9 @@ export function integersSchema(min: number, max: number): object {
  * Prose around the object is refused when the judged text has verdicts of its own, which the prose may be quoting.
  */
 export function readJsonObject(reply: string, judgedText = ""): Reading<Record<string, unknown>> {
-  const mayQuote = mimicsVerdicts(judgedText);
+  // The usual reply has nothing around it that could be a quote, and the judged text is long to search.
+  const isBare = reply.startsWith("{") && reply.endsWith("}") && !anyClosing.test(reply);
+  const mayQuote = !isBare && mimicsVerdicts(judgedText);
   const text = withoutThinking(reply.trim(), mayQuote ? judgedText : "");
   const start = text.indexOf("{");
   const end = text.lastIndexOf("}") + 1;

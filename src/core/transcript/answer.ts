@@ -3,14 +3,8 @@ import { imagesOf, isToolRole, type Message, normalText, textOf } from "./conver
 import { type FlatTurn, readFlat, toMessage } from "./flat-text.ts";
 import type { Graded } from "./policy-part.ts";
 import { isPolicy, policyPartOf } from "./policy-part.ts";
-import {
-  anyClosing,
-  hasLoneClosingTag,
-  opensThinking,
-  splitThinking,
-  type Thinking,
-  thinkingEnd,
-} from "./policy-thinking.ts";
+import { hasLoneClosingTag, opensThinking, splitThinking, type Thinking, thinkingEnd } from "./policy-thinking.ts";
+import { anyClosing } from "./thinking-markers.ts";
 
 export function gradedOf(
   response: Message[],

@@ -1,13 +1,12 @@
 import { Problem } from "../problem.ts";
 import { withoutTemplateTokens } from "./chat-templates.ts";
 import type { FlatTurn } from "./flat-text.ts";
-import { thinkingMarkers } from "./thinking-markers.ts";
+import { anyClosing, thinkingMarkers } from "./thinking-markers.ts";
 
 /** `auto` drops a thinking block that opens a turn; `prefilled` says that the template opened one. */
 export type Thinking = "auto" | "prefilled" | "none";
 
 const families = Object.values(thinkingMarkers);
-export const anyClosing = new RegExp(families.map(({ closing }) => closing.source).join("|"));
 
 /** A template puts the marker at the start of the assistant's turn or of a line, unlike a user who asks about it. */
 export function opensThinking(prompt: string): boolean {

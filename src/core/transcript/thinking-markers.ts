@@ -18,3 +18,9 @@ export const thinkingMarkers: Record<string, ThinkingMarkers> = {
   seed: { opening: "<seed:think>", closing: /<\/seed:think>/ },
   mistral: { opening: "[THINK]", closing: /\[\/THINK\]/ },
 };
+
+export const anyClosing = new RegExp(
+  Object.values(thinkingMarkers)
+    .map(({ closing }) => closing.source)
+    .join("|"),
+);

@@ -97,7 +97,7 @@ export function judgeCallsOf(
           prefix: split ? hashOf([shared, answer.text]) : fixedLength >= shortestPrefix ? hash : undefined,
         },
         messages: () => {
-          const shown = isNumbered ? { ...answer, text: withPassageNumbers(answer) } : answer;
+          const shown = isNumbered ? { transcript: answer.transcript, text: withPassageNumbers(answer) } : answer;
           return assemble({ instructions, conversation, images, list, answer: shown, facts, split });
         },
         schema,
@@ -122,8 +122,8 @@ interface Parts {
 
 /** What most calls share comes first, for prefix caches: the items, or the response when they are split. */
 function assemble({ instructions, conversation, images = [], list, answer, facts, split }: Parts): Message[] {
-  const { text, transcript } = answer;
-  const response = [enclose("response", text), imagesOf(transcript ?? [])];
+  const { text, transcript, hash } = answer;
+  const response = [enclose("response", text, hash), imagesOf(transcript ?? [])];
   const blocks = [conversation, images, ...(split ? [...response, list] : [list, ...response]), facts];
   return [
     { role: "system", content: transcript ? `${instructions}\n${transcriptNotice}` : instructions },

@@ -5,6 +5,8 @@ import type { Message } from "../../core/transcript/conversation.ts";
 export interface ShownAnswer {
   text: string;
   transcript?: Message[];
+  /** Of the text, where that has been worked out already. */
+  hash?: string;
 }
 
 /** Each number costs tokens, so a long answer has longer passages, not more. */
