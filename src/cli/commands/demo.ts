@@ -46,7 +46,7 @@ export function demoCommand(): Command {
 /** Gives the reason if the default model cannot be had. A model that the user chose must load. */
 async function loadOrExplain(embedded: EmbeddedJudge, isChosen: boolean): Promise<string | undefined> {
   console.log(
-    `${embeddedNotice}\nLoading ${embedded.name}. After any download, the demo takes about a minute on 2 cores.`,
+    `${embeddedNotice}\nLoading ${embedded.name}. After any download, the demo takes a minute or two on 2 cores.`,
   );
   try {
     await embedded.load();
