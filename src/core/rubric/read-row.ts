@@ -2,6 +2,7 @@ import { z } from "zod";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
 import type { Message } from "../transcript/conversation.ts";
+import { imagesOf } from "../transcript/conversation.ts";
 import { chatText, readPrompt } from "../transcript/read-messages.ts";
 import { isRecord, nearest, validate } from "../validate.ts";
 import { Fields, looksLikeJson } from "./fields.ts";
@@ -160,6 +161,11 @@ export function readRow(given: unknown, at: Path): RowAsRead {
   }
   // An empty list of messages marks a rubric for any prompt.
   const prompt = checklist && Array.isArray(text) && text.length === 0 ? [] : readPrompt(text, [...at, "prompt"]);
+  // With no rubric to hold it, the prompt is stored beside the reference.
+  if (!checklist && imagesOf(prompt).length > 0 && Buffer.byteLength(reference ?? "") > 3 * limits.rubricCharacters) {
+    const detail = `Beside a prompt with images, a reference may take ${3 * limits.rubricCharacters} bytes.`;
+    throw new Problem("too_large", detail, [...at, "reference"]);
+  }
   const rubric = checklist && makeRubric(prompt, checklist);
   const compilation =
     rubric && checklist?.dimensions && makeCompilation(rubric, checklist.dimensions, checklist.compilationOrigin);

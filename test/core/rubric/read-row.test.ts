@@ -77,3 +77,9 @@ it("keeps a weighting that stands beside a rubric given as JSON", () => {
     "categorical",
   );
 });
+
+it("refuses a reference that would not fit a stored row beside its prompt's images", () => {
+  const prompt = [{ role: "user", content: [{ type: "image", image: "data:image/png;base64,AAAA" }] }];
+  expect(readRow({ prompt, reference: "好".repeat(250_000) }, []).reference).toHaveLength(250_000);
+  expect(() => readRow({ prompt, reference: "好".repeat(250_001) }, [])).toThrow("750000 bytes");
+});
