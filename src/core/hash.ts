@@ -14,3 +14,9 @@ export function seededFraction(value: unknown): number {
 export function newId(prefix: string): string {
   return `${prefix}_${randomBytes(6).toString("hex")}`;
 }
+
+/** The same for any order of keys, and so is its hash. */
+export function withSortedKeys(record: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(record).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+}

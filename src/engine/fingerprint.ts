@@ -1,4 +1,4 @@
-import { hashOf } from "../core/hash.ts";
+import { hashOf, withSortedKeys } from "../core/hash.ts";
 import type { RewardSettings } from "../core/rewards/request.ts";
 import { ruleRevisions } from "../core/rules/rules.ts";
 import type { Scorer } from "../core/runs/run.ts";
@@ -15,7 +15,7 @@ const defaultCharges = Object.fromEntries(chargeNames.map((name) => [name, charg
 export function scorerOf(given: RewardSettings, judge: Model, generator: Model): Scorer {
   const options = optionsFor(given.method, given);
   const draws = options.draws ?? methods[given.method].draws ?? 1;
-  const settings = sorted({
+  const settings = withSortedKeys({
     ...options,
     method: given.method,
     draws,
@@ -24,8 +24,8 @@ export function scorerOf(given: RewardSettings, judge: Model, generator: Model):
     failure_clauses: options.failure_clauses === false ? false : undefined,
     category_labels: options.category_labels === false ? false : undefined,
     categories: options.categories && [...new Set(options.categories)].sort(),
-    category_weights: options.category_weights && sorted(options.category_weights),
-    tag_weights: options.tag_weights && sorted(options.tag_weights),
+    category_weights: options.category_weights && withSortedKeys(options.category_weights),
+    tag_weights: options.tag_weights && withSortedKeys(options.tag_weights),
     component_weights:
       given.method === "guarded"
         ? { criteria: 1, dimensions: 1, ...defaultCharges, ...options.component_weights }
@@ -45,9 +45,4 @@ export function scorerOf(given: RewardSettings, judge: Model, generator: Model):
 
 function labelOf({ model, identity }: Model): string {
   return `${model} (${identity.slice(0, 12)})`;
-}
-
-function sorted(record: Record<string, unknown>): Record<string, unknown> {
-  const entries = Object.entries(record).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
 }

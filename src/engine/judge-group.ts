@@ -36,6 +36,10 @@ export class GroupJudge {
   judge(plan: Plan, { prompt, answers, at }: Group): Promise<Judgement[]> {
     const calls = judgeCallsOf(plan, prompt, this.client.model);
     const checkRules = this.#ruleChecker(plan);
+    // These take the rules' last reading, which is of unverified text too.
+    const isBad = plan.ruled.map(
+      ({ index, weight }) => weight < 0 || plan.vetoes.some((veto) => veto.index === index && veto.brokenBy === 1),
+    );
     return settleAll(
       answers.map(async (answer): Promise<Judgement> => {
         const response_id = answer.id;
@@ -45,15 +49,10 @@ export class GroupJudge {
         const ruled = await checkRules(answer);
         if ("failure" in ruled) return { status: "unscored", response_id, error: ruled.failure };
         const verdicts = plan.ruled.map(
-          ({ index, weight }, place): Verdict => ({
+          ({ index }, place): Verdict => ({
             on: "criterion",
             index,
-            value:
-              ruled.findings.at(
-                weight < 0 || plan.vetoes.some((veto) => veto.index === index && veto.brokenBy === 1)
-                  ? place - plan.ruled.length
-                  : place,
-              )?.value ?? 0,
+            value: ruled.findings.at(isBad[place] ? place - plan.ruled.length : place)?.value ?? 0,
             by: "rule",
           }),
         );

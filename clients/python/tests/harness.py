@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -32,6 +33,16 @@ BREAKS = "BREAKS"
 def near(expected):
     """Equal but for the service's rounding to 1/65536."""
     return pytest.approx(expected, abs=2**-16)
+
+
+class Message(SimpleNamespace):
+    def model_dump(self):
+        return vars(self)
+
+
+class TaskData(SimpleNamespace):
+    def __iter__(self):
+        return iter(vars(self).items())
 
 
 class Handler(BaseHTTPRequestHandler):

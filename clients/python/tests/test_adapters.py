@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import BREAKS, PROMPT, RUBRIC, near, serving, unique
+from harness import BREAKS, PROMPT, RUBRIC, Message, TaskData, near, serving, unique
 from rubricate import Client, RubricateError, slime, trl, verifiers, verl
 
 CHAT = [{"role": "user", "content": PROMPT}]
@@ -61,16 +61,6 @@ def slime_sample(response, group_index=0):
 async def through_slime(options, responses):
     args = SimpleNamespace(rubricate=options, n_samples_per_prompt=len(responses), reward_key="reward")
     return await slime.reward(args, [slime_sample(each) for each in responses])
-
-
-class Message(SimpleNamespace):
-    def model_dump(self):
-        return vars(self)
-
-
-class TaskData(SimpleNamespace):
-    def __iter__(self):
-        return iter(vars(self).items())
 
 
 async def through_verifiers(options, responses):

@@ -7,7 +7,7 @@ from types import SimpleNamespace as Bag
 
 import pytest
 
-from harness import PROMPT
+from harness import PROMPT, Message, TaskData
 from rubricate import slime, trl, verifiers, verl
 from rubricate._connection import Connection
 from rubricate.openrlhf import rubric_reward
@@ -225,16 +225,6 @@ def test_openrlhf_adds_to_the_environments_reward_and_logs(options):
 def test_openrlhf_shows_a_first_observation_that_is_not_the_prompt(options, sent):
     openrlhf_output(options, IDS, prompt=TEMPLATED.replace("fruit", "trees"))
     assert sent.response == [{"role": "environment", "content": TEMPLATED}, *TURNS]
-
-
-class Message(Bag):
-    def model_dump(self):
-        return vars(self)
-
-
-class TaskData(Bag):
-    def __iter__(self):
-        return iter(vars(self).items())
 
 
 def through_verifiers(options, nodes, reason="stop", stop_condition=None):

@@ -45,7 +45,7 @@ export function scoreJudgements(
     // No answer takes the whole penalty, or silence would beat a long answer.
     const penalty = ramp ? lengthPenalty(isAnswer ? (lengths?.[index] ?? 0) : ramp.end, ramp) : 0;
     const penalized = score.reward - penalty;
-    const exact = score.vetoed ? belowRange(penalized, lowest.reward - (ramp?.max ?? 0)) : penalized;
+    const exact = score.vetoed ? belowRange(penalized, plan) : penalized;
     const finalReward = float32 ? roundForFloat32(exact) : exact;
     const parts = score.components && { ...score.components, length: 0 - penalty, veto: exact - penalized };
     const components = parts && { components: float32 ? roundedComponents(parts, finalReward) : parts };

@@ -39,10 +39,6 @@ export function plainName(key: string): string {
   return /^[a-z_]*$/.test(key) ? key : key.trim().toLowerCase().replace(/\s+/g, "_");
 }
 
-export function withoutNulls(value: unknown): unknown {
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, each]) => each !== null)) : value;
-}
-
 /** Arrow's `Sequence` turns a list of objects into an object of equally long lists. This turns it back. */
 export function columnsToRows(value: unknown): unknown {
   if (!isRecord(value)) return value;

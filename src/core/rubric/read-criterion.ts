@@ -1,8 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import { limits } from "../limits.ts";
 import { type Path, Problem } from "../problem.ts";
-import { isRecord, nearest, validate } from "../validate.ts";
-import { Fields, withoutNulls } from "./fields.ts";
+import { isRecord, nearest, validate, withoutNulls } from "../validate.ts";
+import { Fields } from "./fields.ts";
 import { type Category, type Criterion, categories, criterionSchema, weightRange } from "./rubric.ts";
 import { refuseUnread } from "./unread-fields.ts";
 

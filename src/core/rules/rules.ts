@@ -1,11 +1,12 @@
 import { RE2JS } from "re2js";
 import { z } from "zod";
+import { withSortedKeys } from "../hash.ts";
 import { limits } from "../limits.ts";
 import type { ToolCall } from "../transcript/conversation.ts";
 import { composed, countCharacters } from "../transcript/conversation.ts";
 import type { PolicyPart } from "../transcript/policy-part.ts";
 import { writtenBy } from "../transcript/policy-part.ts";
-import { isRecord } from "../validate.ts";
+import { isRecord, withoutNulls } from "../validate.ts";
 import { isWithin } from "./amount.ts";
 import { matchesCall } from "./call-match.ts";
 import { finalNumber } from "./final-number.ts";
@@ -50,11 +51,7 @@ const wanted = { value: z.string().min(1), ignore_case: ignoreCase };
 
 /** Arrow gives every row the keys of all, as nulls, and in an order of its own. Neither may change a rubric's id. */
 function byName<Value extends z.ZodType>(value: Value) {
-  const tidy = (given: unknown) => {
-    if (!isRecord(given)) return given;
-    const entries = Object.entries(given).filter(([, each]) => each !== null);
-    return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
-  };
+  const tidy = (given: unknown) => withoutNulls(isRecord(given) ? withSortedKeys(given) : given);
   return z.preprocess(tidy, z.record(z.string(), value)).optional();
 }
 

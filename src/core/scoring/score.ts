@@ -43,6 +43,7 @@ export function lowestScore({ method, weighed, vetoes }: Plan): Score {
 }
 
 /** Moves a reward from its usual range to a narrow band below it, keeping the order among those that break a veto. */
-export function belowRange(reward: number, floor: number): number {
+export function belowRange(reward: number, plan: Plan): number {
+  const floor = lowestScore(plan).reward - (plan.weighed.options.length_penalty?.max ?? 0);
   return floor - 0.5 + (0.25 * (reward - floor)) / (1 - floor);
 }

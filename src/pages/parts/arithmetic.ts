@@ -2,7 +2,7 @@ import { type Components, chargeNames } from "../../core/scoring/charges.ts";
 import { attainable } from "../../core/scoring/formulas.ts";
 import type { Plan } from "../../core/scoring/plan.ts";
 import { overallRating } from "../../core/scoring/questions.ts";
-import { belowRange, lowestScore, scoreOf } from "../../core/scoring/score.ts";
+import { belowRange, scoreOf } from "../../core/scoring/score.ts";
 import type { Verdict } from "../../core/scoring/verdict.ts";
 import { beforeEasing, componentSum, hasDraws } from "./components.ts";
 import { fixed, plain } from "./format.ts";
@@ -54,7 +54,7 @@ export function explain(plan: Plan, { reward, verdicts, components, vetoed }: Re
   if (verdicts.length === 0) return "No answer to grade";
   const earned = hasEveryVerdict(plan, verdicts) ? scoreOf(plan, verdicts).reward : Number.NaN;
   const ramp = plan.weighed.options.length_penalty;
-  const expected = vetoed ? belowRange(earned, lowestScore(plan).reward - (ramp?.max ?? 0)) : earned;
+  const expected = vetoed ? belowRange(earned, plan) : earned;
   const isPenalized = ramp && expected > reward && !isNear(expected, reward);
   if (!isPenalized && !isNear(expected, reward)) return "Under other options";
   const length = isPenalized ? `, less ${vetoed ? "some" : fixed(earned - reward)} for length` : "";
